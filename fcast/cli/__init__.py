@@ -1,0 +1,1 @@
+"""Arguments in, one pipeline call, terminal output, exit status."""

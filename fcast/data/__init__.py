@@ -1,0 +1,1 @@
+"""From sources to a panel: fetching, reading, calendars and repairs."""

@@ -1,0 +1,1 @@
+"""Planning backtests as jobs, and running each in a process of its own."""

@@ -1,0 +1,1 @@
+"""The reports, drawn from the scores."""

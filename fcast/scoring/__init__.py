@@ -1,0 +1,1 @@
+"""From forecasts to scores, their uncertainty and the verdict."""
