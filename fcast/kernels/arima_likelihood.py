@@ -1,0 +1,171 @@
+"""The exact Gaussian likelihood of a regression with ARIMA errors, and its maximum.
+
+`columns` has a row for each regressor, and y last. With the regression and the variance
+concentrated out, -2 log L = n log(2 pi e S / n), where S is the sum of squares of the
+standardised innovations times the geometric mean of their variances.
+"""
+
+import numpy as np
+
+from fcast.kernels.arima_kalman import kalman
+from fcast.kernels.arma import Shape, autocovariances, levinson_step, polynomials, zeros
+from fcast.kernels.jit import Floats, inner, kernel
+from fcast.kernels.least_squares import forward_differences, minimise
+
+Problem = tuple[Floats, Shape, Floats, Floats]
+"""The columns, the shape, the integration, and room for the regression's slopes and variance."""
+
+# tanh(5) is 0.9999: nearer to a unit root, the autocovariances keep too few digits.
+_EDGE = 5.0
+_ITERATIONS = 100
+
+
+@inner
+def _coefficients(x: Floats, shape: Shape) -> Floats:
+    """Read tanh(x) as each factor's partial autocorrelations: stationary and invertible."""
+    coefficients = zeros(len(x))
+    first = 0
+    for factor in range(4):
+        for order in range(shape[factor]):
+            coefficients[first + order] = partial = np.tanh(x[first + order])
+            levinson_step(coefficients, first, order, -partial if factor % 2 else partial, 1.0)
+        first += shape[factor]
+    return coefficients
+
+
+@inner
+def _chandrasekhar(
+    columns: Floats, coefficients: Floats, shape: Shape, innovations: Floats, variances: Floats
+) -> None:
+    """The innovations of complete, stationary rows, at O(r) a period for r = max(p, q).
+
+    From a stationary start the state's covariance changes by rank one, along `change`. With the
+    autoregression taken out of the rows beforehand, what is left of the recursions is
+        reflection = change[0] / variance
+        gain, change = gain - reflection change[1:], change[1:] - reflection gain
+    """
+    ar, ma = polynomials(coefficients, shape)
+    covariances = autocovariances(ar, ma)
+    n, reach = len(variances), len(covariances) - 1
+    variance, gain, change = covariances[0], zeros(reach), zeros(n + reach + 1)
+    for i in range(reach):
+        gain[i] = change[i] = covariances[i + 1]
+    for row in range(len(columns)):
+        for t in range(n):
+            innovations[row, t] = columns[row, t]
+    for j in range(len(ar)):
+        if ar[j] != 0:
+            for i in range(j, reach):
+                gain[i] -= ar[j] * covariances[i - j]
+                change[i] -= ar[j] * covariances[i - j] if i > j else 0.0
+            for row in range(len(columns)):
+                for t in range(n - j - 1):
+                    innovations[row, np.uint64(t + j + 1)] -= ar[j] * columns[row, t]
+    for t in range(n):
+        variances[t] = variance
+        precision, span = 1 / variance, min(reach, n - 1 - t)
+        for row in range(len(columns)):
+            surprise = innovations[row, t] * precision
+            for i in range(span):
+                innovations[row, np.uint64(t + 1 + i)] -= surprise * gain[i]
+        reflection = change[t] * precision
+        variance -= reflection * change[t]
+        for i in range(span):
+            later = np.uint64(t + 1 + i)
+            gain[i], change[later] = (
+                gain[i] - reflection * change[later],
+                change[later] - reflection * gain[i],
+            )
+
+
+@inner
+def _standardise(innovations: Floats, variances: Floats) -> float:
+    """Scale the innovations to unit variance, and return the variances' geometric mean."""
+    count, log_product, product = 0, 0.0, 1.0
+    for t in range(len(variances)):
+        if variances[t] != np.inf:
+            count += 1
+            product *= variances[t]
+            # One logarithm serves many periods.
+            if product > 1e100:
+                log_product, product = log_product + np.log(product), 1.0
+    for t in range(len(variances)):
+        variances[t] = 1 / np.sqrt(variances[t])
+    for row in range(len(innovations)):
+        for t in range(len(variances)):
+            innovations[row, t] *= variances[t]
+    return float(np.exp((log_product + np.log(product)) / count))
+
+
+@inner
+def _regress(rows: Floats, slopes: Floats) -> None:
+    """Leave in the last row its residuals on the others, by modified Gram-Schmidt."""
+    last, n = len(rows) - 1, rows.shape[1]
+    shares = np.empty((last + 1, last + 1))
+    for i in range(last):
+        for j in range(i, last + 1):
+            total = 0.0
+            for t in range(n):
+                total += rows[i, t] * rows[j, t]
+            share = shares[i, j] = total / shares[i, i] if j > i else total
+            if j > i:
+                for t in range(n):
+                    rows[j, t] -= share * rows[i, t]
+    for i in range(last - 1, -1, -1):
+        slopes[i] = shares[i, last]
+        for j in range(i + 1, last):
+            slopes[i] -= shares[i, j] * slopes[j]
+
+
+@inner
+def _residuals(x: Floats, problem: Problem, errors: Floats) -> None:
+    columns, shape, integration, regression = problem
+    last, n = len(columns) - 1, len(errors)
+    coefficients = _coefficients(x, shape)
+    innovations, variances = np.empty((last + 1, n)), np.empty(n)
+    if len(integration) == 0 and not _has_gaps(columns[last]):
+        _chandrasekhar(columns, coefficients, shape, innovations, variances)
+    else:
+        kalman(columns, coefficients, shape, integration, innovations, variances)
+        for t in range(n):
+            seen = not np.isnan(columns[last, t])
+            variances[t] = variances[t] if seen else np.inf
+            for row in range(last + 1):
+                innovations[row, t] = columns[row, t] - innovations[row, t] if seen else 0.0
+    regression[last] = _standardise(innovations, variances)
+    _regress(innovations, regression)
+    scale = np.sqrt(regression[last])
+    for t in range(n):
+        errors[t] = innovations[last, t] * scale
+
+
+@inner
+def _has_gaps(y: Floats) -> bool:
+    total = 0.0
+    for t in range(len(y)):
+        total += y[t]
+    return bool(np.isnan(total))
+
+
+@inner
+def _jacobian(x: Floats, problem: Problem, errors: Floats, jacobian: Floats) -> None:
+    forward_differences(_residuals, x, problem, errors, jacobian)
+
+
+@kernel("Tuple((f8, f8, f8[::1], f8[::1]))(f8[:, ::1], UniTuple(i8, 5), f8[::1], f8[::1], f8)")
+def maximise(
+    columns: Floats, shape: Shape, integration: Floats, x: Floats, tolerance: float
+) -> tuple[float, float, Floats, Floats]:
+    """Move `x` to a maximum. Return S, the plain sum of squares, the coefficients and slopes.
+
+    Complete columns are quickest differenced beforehand, with no `integration`.
+    An infinite `tolerance` leaves `x` where it is.
+    """
+    last, n = len(columns) - 1, columns.shape[1]
+    lower, upper, regression = zeros(len(x)), zeros(len(x)), zeros(last + 1)
+    for i in range(len(x)):
+        lower[i], upper[i] = -_EDGE, _EDGE
+    problem = (columns, shape, integration, regression)
+    total = minimise(_residuals, _jacobian, problem, x, lower, upper, n, tolerance, _ITERATIONS)
+    _residuals(x, problem, np.empty(n))
+    return total, total / regression[last], _coefficients(x, shape), regression[:last]

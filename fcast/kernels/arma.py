@@ -1,0 +1,91 @@
+"""The algebra of a stationary seasonal ARMA process whose shocks have unit variance.
+
+    w[t] = ar[0] w[t-1] + ar[1] w[t-2] + ... + e[t] + ma[0] e[t-1] + ma[1] e[t-2] + ...
+
+A `shape` is (p, q, P, Q, season), and `coefficients` holds those four factors' in that order.
+"""
+
+import numpy as np
+
+from fcast.kernels.jit import Floats, inner
+
+Shape = tuple[int, int, int, int, int]
+
+
+@inner
+def zeros(size: int) -> Floats:
+    """np.zeros, which takes numba a second longer to compile."""
+    vector = np.empty(size)
+    for i in range(size):
+        vector[i] = 0.0
+    return vector
+
+
+@inner
+def levinson_step(weights: Floats, first: int, order: int, partial: float, scale: float) -> None:
+    """Take `partial` times their reverse from `order` weights, and scale them."""
+    for j in range((order + 1) // 2):
+        near, far = weights[first + j], weights[first + order - 1 - j]
+        weights[first + j] = (near - partial * far) * scale
+        weights[first + order - 1 - j] = (far - partial * near) * scale
+
+
+@inner
+def polynomials(coefficients: Floats, shape: Shape) -> tuple[Floats, Floats]:
+    """`ar` and `ma`, each the product of its plain and seasonal factors."""
+    p, q, seasonal_p, seasonal_q, season = shape
+    ar, ma = zeros(p + season * seasonal_p), zeros(q + season * seasonal_q)
+    for product, sign, plain, n_plain, seasonal, n_seasonal in (
+        (ar, -1.0, 0, p, p + q, seasonal_p),
+        (ma, 1.0, p, q, p + q + seasonal_p, seasonal_q),
+    ):
+        for i in range(n_plain):
+            product[i] = coefficients[plain + i]
+        for j in range(n_seasonal):
+            lag, weight = (j + 1) * season, coefficients[seasonal + j]
+            product[lag - 1] += weight
+            for i in range(n_plain):
+                product[lag + i] += sign * weight * coefficients[plain + i]
+    return ar, ma
+
+
+@inner
+def autocovariances(ar: Floats, ma: Floats) -> Floats:
+    """At lags 0 to max(p, q): the autoregression's, convolved with the moving average's."""
+    q, count = len(ma), max(len(ar), len(ma)) + 1
+    pure = _autoregression_autocovariances(ar, count + q)
+    moving, result = zeros(q + 1), zeros(count)
+    moving[0] = 1.0
+    for i in range(q):
+        if ma[i] != 0:
+            moving[i + 1] += ma[i]
+            for j in range(i, q):
+                moving[j - i] += ma[i] * ma[j]
+    for shift in range(-q, q + 1):
+        weight = moving[abs(shift)]
+        if weight != 0:
+            for lag in range(count):
+                result[lag] += weight * pure[abs(lag + shift)]
+    return result
+
+
+@inner
+def _autoregression_autocovariances(ar: Floats, count: int) -> Floats:
+    """Levinson-Durbin run backwards to the partial autocorrelations, and then forwards."""
+    p = len(ar)
+    weights, result = zeros(p), zeros(count)
+    for i in range(p):
+        weights[i] = ar[i]
+    result[0] = 1.0
+    for order in range(p - 1, -1, -1):
+        growth = 1 / (1 - weights[order] * weights[order])
+        result[0] *= growth
+        levinson_step(weights, 0, order, -weights[order], growth)
+    for lag in range(1, count):
+        if lag <= p:
+            levinson_step(weights, 0, lag - 1, weights[lag - 1], 1.0)
+        total = 0.0
+        for j in range(min(lag, p)):
+            total += weights[j] * result[np.uint64(lag - 1 - j)]
+        result[lag] = total
+    return result
