@@ -75,8 +75,6 @@ def random(
     seed: int,
     *,
     delay: int = 0,
-    refit: int = 1,
-    window: int | None = None,
 ) -> Schedule:
     """`count` windows of random origin and length. Windows that share an origin share its fit."""
     generator = np.random.default_rng(seed)
@@ -86,7 +84,7 @@ def random(
     lengths = np.zeros_like(firsts)
     np.maximum.at(lengths, positions, spans)
     draws = np.column_stack([positions, spans])
-    return Schedule(firsts - 1 - delay, lengths, horizon, delay, refit, window, draws)
+    return Schedule(firsts - 1 - delay, lengths, horizon, delay, draws=draws)
 
 
 def _first_test_column(n_periods: int, test: int, delay: int) -> int:

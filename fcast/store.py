@@ -1,4 +1,4 @@
-"""The cache: where it is, and how its entries are named."""
+"""Where the cache is, and how things are named after their content."""
 
 import hashlib
 import json
@@ -27,6 +27,12 @@ def cache_folder(kind: str) -> Path:
 def digest(*parts: object) -> str:
     """A short name for anything that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:24]
+
+
+def slug(text: str) -> str:
+    """A file name for any text. Texts that differ, if only in case, get different names."""
+    plain = re.sub(r"[^a-z0-9_-]+", "-", text.lower()).strip("-")[:60]
+    return text if text and plain == text else f"{plain}-{digest(text)[:8]}".lstrip("-")
 
 
 def file_sha256(path: Path) -> str:

@@ -14,12 +14,30 @@ def carry_forward(values: Floats, season: int = 1) -> Floats:
     missing = np.isnan(values)
     if not missing.any():
         return values
-    latest = np.where(missing, 0, np.arange(values.shape[-1]))
+    source = np.where(missing, 0, np.arange(values.shape[-1]))
     for phase in range(min(season, values.shape[-1])):
-        latest[..., phase] = phase
-        same_phase = latest[..., phase::season]
+        source[..., phase] = phase
+        same_phase = source[..., phase::season]
         np.maximum.accumulate(same_phase, axis=-1, out=same_phase)
-    return np.take_along_axis(values, latest, axis=-1)
+    return np.take_along_axis(values, source, axis=-1)
+
+
+def latest(values: Floats, count: int, season: int = 1) -> Floats:
+    """The last `count` columns of `carry_forward`, reading further back only for rows with gaps."""
+    tail = np.full((len(values), count), np.nan)
+    present = min(count, values.shape[1])
+    tail[:, -present:] = values[:, -present:]
+    gappy = np.isnan(tail).any(axis=1)
+    if gappy.any():
+        tail[gappy, -present:] = carry_forward(values[gappy], season)[:, -present:]
+    return tail
+
+
+def row_means(values: Floats, axis: int | tuple[int, ...] = 1) -> Floats:
+    """The mean of the values present; NaN, and no warning, where there is none."""
+    counts = np.count_nonzero(~np.isnan(values), axis=axis)
+    means: Floats = np.nansum(values, axis=axis) / np.where(counts, counts, np.nan)
+    return means
 
 
 def shifted(values: Floats, lag: int) -> Floats:

@@ -1,7 +1,7 @@
 """What every model is. Only `fit` learns, and `forecast` changes nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Protocol
 
@@ -51,6 +51,29 @@ class Model(Protocol):
     """Built from its options. Imports and compilation belong in building, which is not timed."""
 
     def fit(self, history: Panel, setup: Setup) -> Fitted: ...
+
+
+@dataclass(frozen=True)
+class Failed:
+    """Stands for a fit that could not be made: it forecasts nothing, and says why."""
+
+    reason: str
+
+    def forecast(self, history: Panel, future: Future) -> Forecast:
+        nothing = np.full((history.n_series, future.steps), np.nan)
+        return Forecast(nothing, failures=dict.fromkeys(range(history.n_series), self.reason))
+
+    def one_step(self, history: Panel) -> Floats:
+        return np.full(history.values.shape, np.nan)
+
+    def explain(self) -> Sequence[Finding]:
+        return ()
+
+
+def explained(forecast: Forecast, reason: str) -> Forecast:
+    """Give `reason` for each series that lacks a number and has no reason yet."""
+    lacking = np.flatnonzero(np.isnan(forecast.points).any(axis=1)).tolist()
+    return replace(forecast, failures={**dict.fromkeys(lacking, reason), **forecast.failures})
 
 
 def require_observations(y: Floats, count: int, purpose: str) -> None:

@@ -1,12 +1,14 @@
 """The options that every model has, and what the runner needs to know of a model unbuilt."""
 
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from fcast.spec.base import OneOrMore, Options
+from fcast.spec.base import OneOrMore, Options, mistake_at
+from fcast.spec.keypath import assign
 from fcast.spec.metrics import Metric
 
 Transform = Literal["log", "log1p", "boxcox", "diff", "seasonal_diff", "standardize", "minmax"]
@@ -69,6 +71,51 @@ class ModelOptions(Options):
     """Options to search, each with a list of values or a {min, max, log} range."""
     tuning: Tuning | None = None
     """The search's metric, windows and trials."""
+
+    @classmethod
+    def unknown_key(cls, key: str, keys: list[str]) -> str:
+        if key == "covariates":
+            kind = cls.model_fields["type"].default
+            return f"{kind} cannot use covariates; arima, linear, xgboost and others can."
+        return super().unknown_key(key, keys)
+
+    @model_validator(mode="after")
+    def _wrappers_make_sense(self) -> Self:
+        if self.bias_adjust and not {"log", "log1p", "boxcox"} & set(self.transform):
+            raise mistake_at("bias_adjust", "this needs a log, log1p or boxcox `transform`")
+        if self.tuning and self.tuning.metric.needs_intervals:
+            raise mistake_at("tuning", "candidates are compared by a metric of point forecasts")
+        for key, choices in self.tune.items():
+            if not choices:
+                raise mistake_at("tune", f"{key} has no values to try")
+            for value in [choices.min, choices.max] if isinstance(choices, Range) else choices:
+                try:
+                    self.candidate({key: value})
+                except ValueError as error:
+                    reason = error.errors()[0]["msg"] if hasattr(error, "errors") else error
+                    raise mistake_at("tune", f"{key}: {value!r} will not do: {reason}") from error
+        return self
+
+    def candidate(self, values: dict[str, Any]) -> Self:
+        """This model with `values`, by key path, in place of its search."""
+        written = self.model_dump(by_alias=True, exclude_unset=True, exclude={"tune", "tuning"})
+        written["type"] = self.type
+        for key, value in values.items():
+            assign(written, key, value)
+        return self.model_validate(written)
+
+    @property
+    def tunes_whole_grid(self) -> bool:
+        ranged = any(isinstance(choices, Range) for choices in self.tune.values())
+        return not (ranged or (self.tuning and self.tuning.trials))
+
+    @property
+    def n_candidates(self) -> int:
+        if self.tunes_whole_grid:
+            return math.prod(
+                len(values) for values in self.tune.values() if isinstance(values, list)
+            )
+        return (self.tuning and self.tuning.trials) or 20
 
     @property
     def label(self) -> str:

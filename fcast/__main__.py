@@ -1,0 +1,3 @@
+from fcast.cli.main import main
+
+main()

@@ -1,0 +1,157 @@
+"""The process that runs one job: `python -m fcast.jobs.worker FOLDER STARTED`."""
+
+import logging
+import os
+import sys
+import threading
+import time
+import traceback
+from pathlib import Path
+
+import numpy as np
+
+from fcast import archive
+from fcast.backtest import Backtest, backtest
+from fcast.errors import FcastError
+from fcast.jobs import job as jobs
+from fcast.jobs import meter
+from fcast.jobs.job import Job, JobResult, SavedModel, SavedOn
+from fcast.models.protocol import Model
+from fcast.outcome import Costs, Curve, Finding
+from fcast.panel import Panel
+from fcast.wrappers.build import build
+
+_SERIES_WITH_CURVES = 6
+
+
+class Status(logging.Handler):
+    """Tells the supervisor what is going on, through a file that it polls."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.file = (folder / jobs.STATUS).open("a", buffering=1)
+        self.compiled = False
+        self.percent = -1
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.compiled = True
+        self.file.write(f"{jobs.COMPILING}\t0\n")
+
+    def progress(self, share: float) -> None:
+        if int(100 * share) > self.percent:
+            self.percent = int(100 * share)
+            self.file.write(f"{jobs.FITTING}\t{share}\n")
+
+
+def work(folder: Path, started: float) -> int:
+    status = Status(folder)
+    compilations = logging.getLogger("fcast.progress")
+    compilations.setLevel(logging.INFO)
+    compilations.addHandler(status)
+
+    job: Job = archive.load(folder / "job")
+    model: Model = archive.load(Path(job.saved)) if job.saved else build(job.options)
+    if status.compiled:
+        # The compiler's memory would count as the model's, so the job starts over without it.
+        return jobs.COMPILED
+    panel = job.shard()
+    startup_s, baseline, beside = time.time() - started, meter.rss(), meter.other_jobs()
+
+    status.progress(0)
+    cpu_before = time.process_time()
+    run = backtest(
+        model,
+        panel,
+        job.schedule,
+        job.setup,
+        bounds=job.bounds,
+        train=job.train,
+        progress=status.progress,
+    )
+    cpu_s, peak = time.process_time() - cpu_before, meter.peak_rss()
+
+    calls = 1 if job.options.pooled else panel.n_series
+    costs = Costs(
+        fit_s=np.array(run.fit_s) / calls,
+        predict_s=np.array(run.predict_s) / calls,
+        n_fits=len(run.fit_s) * calls,
+        cpu_s=cpu_s,
+        startup_s=startup_s,
+        peak_rss_mib=peak / meter.MIB,
+        baseline_rss_mib=baseline / meter.MIB,
+        model_kb=archive.save(SavedModel(run.fitted), folder / "model") / 1000,
+        machines=[meter.machine()],
+        beside=max(beside, meter.other_jobs()),
+    )
+    archive.save(_fitted_on(job, panel), folder / "fitted_on")
+    archive.save(_result(job, panel, run, costs), folder / "result")
+    return 0
+
+
+def _fitted_on(job: Job, panel: Panel) -> SavedOn:
+    schedule = job.schedule
+    refits = [o for position, o in enumerate(schedule.origins) if schedule.refits_at(position)]
+    first = schedule.first_column(int(refits[-1]))
+    columns = np.clip(panel.starts, first, panel.n_periods - 1)
+    began = np.broadcast_to(panel.times, panel.values.shape)[np.arange(panel.n_series), columns]
+    covariates = [*panel.known, *panel.past, *panel.static]
+    return SavedOn(
+        job.setup, panel.frequency, panel.season, covariates, panel.ids, columns - first, began
+    )
+
+
+def _result(job: Job, panel: Panel, run: Backtest, costs: Costs) -> JobResult:
+    needed = np.broadcast_to(job.schedule.columns >= 0, run.points.shape)
+    if job.scored:
+        needed = ~np.isnan(job.schedule.actuals(panel.values))
+    unscored = np.flatnonzero(~needed.any(axis=(1, 2))).tolist()
+    failures = dict.fromkeys(unscored, "it has no value in the test period") | run.failures(needed)
+    for array in (run.points, run.quantiles, run.train):
+        if array is not None:
+            array[list(failures)] = np.nan
+
+    found = run.fitted.explain()
+    drawn = {"", *panel.ids[:_SERIES_WITH_CURVES].tolist()}
+    curves = [curve for curve in found if isinstance(curve, Curve) and curve.series in drawn]
+    findings = [[f.kind, f.term, f.value, f.series] for f in found if isinstance(f, Finding)]
+    return JobResult(run.points, run.quantiles, run.train, failures, costs, findings, curves)
+
+
+def _exit_with_supervisor() -> None:
+    """The supervisor holds the other end of standard input, which closes however it dies."""
+    os.read(0, 1)
+    os._exit(1)
+
+
+def _remedy(error: Exception) -> str:
+    """One line on a failure, which the log's last line carries to the supervisor."""
+    if isinstance(error, FcastError):
+        return str(error)
+    problem = f"{type(error).__name__}: {error}"
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    imports = [
+        frame.f_globals["__name__"] for frame in frames if frame.f_code.co_name == "<module>"
+    ]
+    libraries = [name.partition(".")[0] for name in imports if not name.startswith("fcast.")]
+    missing = error.name if isinstance(error, ImportError) else None
+    if library := next(iter(libraries), missing):
+        return f"{library} cannot be imported ({problem}). Reinstall it with pip."
+    return problem
+
+
+def main() -> None:
+    threading.Thread(target=_exit_with_supervisor, daemon=True).start()
+    try:
+        status = work(Path(sys.argv[1]), float(sys.argv[2]))
+    except Exception as error:
+        traceback.print_exc()
+        print(" ".join(_remedy(error).split()), file=sys.stderr)
+        status = jobs.OUT_OF_MEMORY if isinstance(error, MemoryError) else 1
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # An orderly shutdown of TensorFlow takes a second, and there is nothing left to save.
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

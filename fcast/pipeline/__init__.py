@@ -1,0 +1,1 @@
+"""The stages, from a spec to its results folder."""
