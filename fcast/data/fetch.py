@@ -6,7 +6,8 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from fcast.errors import InputError, SourceError
-from fcast.spec.dataset import DataOptions, Source
+from fcast.spec.dataset import DataOptions
+from fcast.spec.source import Source
 from fcast.store import cache_folder, file_sha256
 
 RETRIES = 2
