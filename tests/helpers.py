@@ -2,11 +2,15 @@
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import psutil
 import yaml
 
+from fcast.jobs.meter import WORKER
 from fcast.models.protocol import Setup
 from fcast.panel import Panel
 from fcast.spec.models.catalog import parse_model
@@ -82,3 +86,30 @@ def write_spec(models, values=None, name="spec", dataset=None, **keys):
     path = Path(f"{name}.yaml")
     path.write_text(yaml.safe_dump({"datasets": datasets, "models": models, **keys}))
     return path
+
+
+def table(name, folder="results/spec"):
+    """A results table. metrics.csv gives its test rows."""
+    path = Path(folder, name)
+    frame = pd.read_parquet(path) if path.suffix == ".parquet" else pd.read_csv(path)
+    return frame[frame["split"] == "test"] if "split" in frame else frame
+
+
+def fitted_models(done):
+    """The models that a finished command had to fit."""
+    lines = [line.split(": ") for line in done.stderr.splitlines()]
+    return sorted(parts[1] for parts in lines if len(parts) == 3 and parts[2] == "done")
+
+
+def workers_under(folder):
+    """The job processes at work in a folder."""
+    commands = ((each, each.info["cmdline"] or []) for each in psutil.process_iter(["cmdline"]))
+    return [each for each, line in commands if WORKER in line and str(folder) in " ".join(line)]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came to hold"
+        time.sleep(0.02)
+    return value

@@ -33,7 +33,7 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
     return cast(Callable[P, R], numba.njit(inline="always", **_FLAGS)(function))
 
 
-def kernel(signature: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+def kernel(signature: str | tuple[Any, ...]) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """A function that Python calls. It is ready once imported, so no fit is timed compiling.
 
     Arrays in a signature are writable and contiguous: pass a copy of a panel's values.
