@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     NonNegativeFloat,
@@ -88,13 +87,4 @@ class MetricOptions(Options):
         return self
 
 
-def _named_apart(metrics: list[MetricOptions]) -> list[MetricOptions]:
-    labels = [metric.label for metric in metrics]
-    for label in labels:
-        if labels.count(label) > 1:
-            raise ValueError(f"two metrics are called {label}: give one of them a `name`")
-    return metrics
-
-
 Metric = Annotated[MetricOptions, BeforeValidator(typed_mapping)]
-Metrics = Annotated[list[Metric], Field(min_length=1), AfterValidator(_named_apart)]

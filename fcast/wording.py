@@ -1,0 +1,71 @@
+"""Numbers and lists as a reader wants them, the same in the terminal and in every report."""
+
+import math
+from collections.abc import Sequence
+
+ABSENT = "-"
+
+
+def number(value: float | None) -> str:
+    """Four significant digits or the whole units, whichever is more."""
+    if value is None or math.isnan(value):
+        return ABSENT
+    if value == 0:
+        return "0"
+    if not 1e-4 <= abs(value) < 1e10:
+        return f"{value:.2e}"
+    decimals = 3 - math.floor(math.log10(abs(value)))
+    return f"{value:,.{min(max(decimals, 0), 3 if abs(value) >= 0.1 else 5)}f}"
+
+
+def percent(value: float | None, *, signed: bool = False) -> str:
+    if value is None:
+        return ABSENT
+    return f"{value:{'+' if signed else ''},.{1 if 0 < abs(value) < 9.95 else 0}f}%"
+
+
+def probability(value: float | None) -> str:
+    if value is None:
+        return ABSENT
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def duration(milliseconds: float | None) -> str:
+    return _measure(milliseconds, (("min", 60_000), ("s", 1000), ("ms", 1), ("µs", 0.001)))
+
+
+def memory(mebibytes: float | None) -> str:
+    return _measure(mebibytes, (("GiB", 1024), ("MiB", 1)))
+
+
+def size(kilobytes: float | None) -> str:
+    return _measure(kilobytes, (("GB", 1e6), ("MB", 1e3), ("kB", 1)))
+
+
+def _measure(value: float | None, units: Sequence[tuple[str, float]]) -> str:
+    if value is None:
+        return ABSENT
+    unit, step = next((pair for pair in units if value >= pair[1]), units[-1])
+    return f"{value / step:.{1 if value / step < 9.95 else 0}f} {unit}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 or noun.endswith('s') else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def agreeing(names: Sequence[str], one: str, several: str) -> str:
+    """The names, followed by the words that suit their number."""
+    return f"{listed(names)} {one if len(names) == 1 else several}"
+
+
+def failure(status: str, n_series: int, examples: Sequence[str]) -> str:
+    """What befell a model, to follow its name."""
+    if status == "partial":
+        more = ", ..." if n_series > len(examples) else ""
+        return f"failed on {counted(n_series, 'series')} ({', '.join(examples)}{more})"
+    return {"timeout": "ran out of time", "memory": "ran out of memory"}.get(status, "failed")
