@@ -25,7 +25,7 @@ _REACH = 18.0
 _OFFSETS = {"reml": [0], "gcv": [0, -3]}
 # The first step is as long as the gradient, and must not land on the plateau of straight lines.
 _CAUTION = 0.1
-_TOLERANCES = {"gtol": 1e-4, "ftol": 1e-9}
+_TOLERANCES = {"gtol": 1e-5, "ftol": 1e-12}
 _TINY = 1e-24
 
 
