@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from statsmodels.tsa.seasonal import STL
+from statsmodels.tsa.seasonal import MSTL, STL
 
 from fcast.kernels.stl import mstl, stl
 
@@ -24,8 +24,8 @@ def test_parts_equal_statsmodels(n, season, window):
     assert trend == pytest.approx(oracle.trend, abs=1e-8)
 
 
-def test_two_seasons_are_told_apart():
-    t = np.arange(840)
-    daily, weekly = np.sin(2 * np.pi * t / 24), 2 * np.cos(2 * np.pi * t / 168)
-    parts = mstl(10 + 0.01 * t + daily + weekly, [24, 168])
-    assert parts == pytest.approx(np.array([daily, weekly]), abs=0.1)
+def test_two_seasons_equal_statsmodels():
+    y = np.random.default_rng(0).normal(size=120).cumsum()
+    settings = {"seasonal_deg": 0, "seasonal_jump": 2, "inner_iter": 2}
+    oracle = MSTL(y, periods=[3, 4], stl_kwargs=settings).fit()
+    assert mstl(y, [3, 4]) == pytest.approx(oracle.seasonal.T, abs=1e-8)

@@ -1,0 +1,108 @@
+"""Classical seasonal decomposition of every series of a panel at once. Gaps are passed over."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fcast.errors import ModelError
+from fcast.models.gaps import carry_forward, row_means
+from fcast.panel import Bools, Floats, Ints
+
+_NORMAL_95TH_PERCENTILE = 1.6448536269514722
+
+
+@dataclass(frozen=True)
+class Placing:
+    """Where each series has its first value, and its mean absolute value.
+
+    Kernels get series divided by that scale, so that the unit of measure changes nothing.
+    """
+
+    firsts: Ints
+    scales: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        sizes = row_means(np.abs(values))
+        return cls(np.isnan(values).argmin(axis=1), np.where(sizes > 0, sizes, 1.0))
+
+    def scaled(self, values: Floats) -> Floats:
+        return np.divide(values, self.scales[:, None], order="C")
+
+
+def require_season(kind: str, season: int) -> None:
+    """Refuse a kind of season that was asked for by name, where the data has no season."""
+    if season == 1 and kind not in ("auto", "none"):
+        raise ModelError(
+            f"`seasonal: {kind}` needs a season, and this data has none: "
+            "set the dataset's `season`, or remove the option"
+        )
+
+
+def count_present(values: Floats) -> Ints:
+    counts: Ints = np.count_nonzero(~np.isnan(values), axis=1)
+    return counts
+
+
+def completed(y: Floats, season: int) -> Floats:
+    """One series from its first value on. A gap takes the last cycle's value, or else the last."""
+    return carry_forward(carry_forward(y[np.isnan(y).argmin() :], season))
+
+
+def straight_lines(values: Floats) -> tuple[Floats, Floats]:
+    """Each series' least-squares line: its value one period before column 0, and its slope."""
+    times = np.where(np.isnan(values), np.nan, np.arange(1.0, values.shape[1] + 1))
+    middle = row_means(times)
+    times -= middle[:, None]
+    slopes = row_means(times * values) / np.maximum(row_means(times * times), 1e-9)
+    return row_means(values) - slopes * middle, slopes
+
+
+def is_seasonal(values: Floats, season: int) -> Bools:
+    """Whether the autocorrelation at the season's lag is significant at 10%, given two cycles."""
+    counts = count_present(values)
+    if season < 2 or values.shape[1] < 2 * season:
+        return np.zeros(len(values), np.bool_)
+    centred = np.nan_to_num(values - row_means(values)[:, None])
+    products = [
+        np.einsum("st,st->s", centred[:, lag:], centred[:, : values.shape[1] - lag])
+        for lag in range(season + 1)
+    ]
+    # The floor keeps the rounding errors of a constant series from passing as a season.
+    correlations = np.array(products[1:]) / np.maximum(products[0], 1e-20)
+    variances = (1 + 2 * np.sum(correlations[:-1] ** 2, axis=0)) / np.maximum(counts, 1)
+    significant: Bools = np.abs(correlations[-1]) > _NORMAL_95TH_PERCENTILE * np.sqrt(variances)
+    return significant & (counts >= 2 * season)
+
+
+def seasonal_indices(values: Floats, season: int, multiplicative: bool) -> Floats:
+    """Each phase's mean departure from a centred moving average. Column 0 has phase 0."""
+    trend = _centred_average(values, season)
+    departures = values / np.where(trend > 0, trend, np.nan) if multiplicative else values - trend
+    padded = np.pad(departures, ((0, 0), (0, -values.shape[1] % season)), constant_values=np.nan)
+    cycles = padded.reshape(len(values), padded.shape[1] // season, season)
+    indices = np.nan_to_num(row_means(cycles), nan=float(multiplicative))
+    means = indices.mean(axis=1, keepdims=True)
+    centred: Floats = indices / np.where(means > 0, means, 1) if multiplicative else indices - means
+    return centred
+
+
+def repeated(indices: Floats, stop: int) -> Floats:
+    """The index of each column before `stop`."""
+    return indices[:, np.arange(stop) % indices.shape[1]]
+
+
+def _centred_average(values: Floats, season: int) -> Floats:
+    """Over one cycle of the values present; NaN within half a cycle of a series' ends."""
+    present, half, length = ~np.isnan(values), season // 2, values.shape[1]
+    running = np.zeros((2, len(values), length + 1))
+    np.cumsum([np.nan_to_num(values), present], axis=2, out=running[:, :, 1:])
+    cycles = running[:, :, season:] - running[:, :, :-season]
+    totals, counts = cycles if season % 2 else cycles[:, :, 1:] + cycles[:, :, :-1]
+    trend = np.full(values.shape, np.nan)
+    trend[:, half : length - half] = totals / np.where(counts > 0, counts, np.nan)
+    columns = np.arange(length)
+    firsts, stops = present.argmax(axis=1), length - present[:, ::-1].argmax(axis=1)
+    inside = (columns >= firsts[:, None] + half) & (columns < stops[:, None] - half)
+    return np.where(inside, trend, np.nan)
