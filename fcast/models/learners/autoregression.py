@@ -4,10 +4,10 @@ import numpy as np
 
 from fcast.models.learners.estimators import Coefficients
 from fcast.models.learners.tabular import Examples, Learner
-from fcast.spec.models.learners import Autoregression
+from fcast.spec.models.learners import ArOptions
 
 
-class LeastSquares(Learner[Autoregression]):
+class LeastSquares(Learner[ArOptions]):
     def train(self, examples: Examples, seed: int) -> Coefficients:
         """Where inputs repeat one another, the solution is the one with the smallest slopes."""
         means = examples.inputs.mean(axis=0)

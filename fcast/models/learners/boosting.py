@@ -12,7 +12,7 @@ from fcast.outcome import Finding
 from fcast.spec.models import learners
 
 
-class Boosting(Learner[learners.Boosting]):
+class Boosting(Learner[learners.XgboostOptions]):
     indicators = False
     precision = np.float32
 

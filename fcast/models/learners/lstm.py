@@ -1,7 +1,7 @@
 """A stacked LSTM in Keras. A network is built and traced once a shape, and reset for each fit."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -13,6 +13,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from fcast.models.clock import compiling
 from fcast.models.learners.features import Table
 from fcast.models.learners.tabular import Examples, Learner
 from fcast.outcome import Finding
@@ -37,12 +38,12 @@ class Design:
     loss: str
 
 
-class Lstm(Learner[learners.Lstm]):
+class Lstm(Learner[learners.LstmOptions]):
     outputs = "ragged"
     prefers_direct = True
     precision = np.float32
 
-    def __init__(self, options: learners.Lstm) -> None:
+    def __init__(self, options: learners.LstmOptions) -> None:
         super().__init__(options)
         # Rewriting these small graphs takes longer than it saves.
         tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
@@ -123,6 +124,7 @@ class FusedLstm(keras.layers.LSTM):  # type: ignore[misc]
 class TracedNetwork:
     """A Keras model and its optimiser, with a whole epoch and a prediction each as one graph."""
 
+    @compiling()
     def __init__(self, design: Design) -> None:
         self.design = design
         self.model = _model(design)
@@ -133,9 +135,8 @@ class TracedNetwork:
             tf.TensorSpec([None, width]) for width in (design.n_inputs, design.n_outputs, 1)
         )
         order, size = tf.TensorSpec([None], tf.int32), tf.TensorSpec([], tf.int32)
-        signature = [inputs, targets, offsets, order, size]
-        self.train_epoch = tf.function(self._train_epoch, signature, autograph=False)
-        self.predict = tf.function(self.model.__call__, [inputs], autograph=False)
+        self.train_epoch = _traced(self._train_epoch, [inputs, targets, offsets, order, size])
+        self.predict = _traced(self.model.__call__, [inputs])
 
     def reset(self, generator: np.random.Generator, learning_rate: float) -> None:
         """Start afresh, from Keras's usual initial weights, drawn by `generator`."""
@@ -192,6 +193,12 @@ def mean_loss(loss: str, outputs: Tensor, targets: Tensor, offsets: Tensor) -> T
         errors = 100 * tf.math.divide_no_nan(errors, sizes)
     weights = tf.cast(counted, tf.float32)
     return tf.math.divide_no_nan(tf.reduce_sum(errors * weights), tf.reduce_sum(weights))
+
+
+def _traced(function: Callable[..., Tensor], signature: list[Any]) -> Any:
+    traced = tf.function(function, signature, autograph=False)
+    traced.get_concrete_function()
+    return traced
 
 
 def _model(design: Design) -> Any:

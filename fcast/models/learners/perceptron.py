@@ -16,7 +16,7 @@ _WARM_UP = 0.05
 _LEAST_SIZE = 0.1
 
 
-class Perceptron(Learner[learners.Perceptron]):
+class Perceptron(Learner[learners.MlpOptions]):
     outputs = "ragged"
     prefers_direct = True
     precision = np.float32

@@ -21,7 +21,7 @@ from fcast.outcome import Finding
 from fcast.spec.models import learners
 
 
-class Linear(Learner[learners.Linear]):
+class Linear(Learner[learners.LinearOptions]):
     def train(self, examples: Examples, seed: int) -> Coefficients:
         alpha, l1_ratio = self.options.alpha, self.options.l1_ratio
         if not alpha:
@@ -32,7 +32,7 @@ class Linear(Learner[learners.Linear]):
         return Coefficients(np.atleast_2d(regressor.coef_).T, np.atleast_1d(regressor.intercept_))
 
 
-class DecisionTree(Learner[learners.DecisionTree]):
+class DecisionTree(Learner[learners.DecisionTreeOptions]):
     indicators = False
     precision = np.float32
 
@@ -41,7 +41,7 @@ class DecisionTree(Learner[learners.DecisionTree]):
         return _trees([fit_regressor(tree, examples)], tree.feature_importances_)
 
 
-class RandomForest(Learner[learners.RandomForest]):
+class RandomForest(Learner[learners.RandomForestOptions]):
     indicators = False
     precision = np.float32
 
@@ -50,7 +50,7 @@ class RandomForest(Learner[learners.RandomForest]):
         return _trees(fit_regressor(forest, examples).estimators_, forest.feature_importances_)
 
 
-class Perceptron(Learner[learners.Perceptron]):
+class Perceptron(Learner[learners.MlpOptions]):
     prefers_direct = True
 
     def train(self, examples: Examples, seed: int) -> Network:
@@ -61,7 +61,7 @@ class Perceptron(Learner[learners.Perceptron]):
         return Network(layers, self.options.activation, network.n_iter_)
 
 
-class SupportVectors(Learner[learners.SupportVectors]):
+class SupportVectors(Learner[learners.SvrOptions]):
     outputs = "one"
 
     def train(self, examples: Examples, seed: int) -> "KernelMachine":

@@ -14,7 +14,7 @@ from fcast.errors import ModelError
 from fcast.models.gaps import carry_forward
 from fcast.models.learners.features import Column, Features, Table
 from fcast.models.learners.windows import Windows, scaled
-from fcast.models.protocol import Setup
+from fcast.models.protocol import Fitted, Setup, explained
 from fcast.outcome import Finding
 from fcast.panel import Bools, Floats, Forecast, Future, Ints, Panel
 from fcast.spec.models.learners import LearnerOptions
@@ -22,6 +22,7 @@ from fcast.spec.models.learners import LearnerOptions
 OptionsT = TypeVar("OptionsT", bound=LearnerOptions)
 
 _FEWEST_WINDOWS = 3
+_WILDEST = 1e12
 _BLOCK_CELLS = 1 << 17
 _MOST_FINDINGS = 15
 
@@ -65,7 +66,7 @@ class Learner(ABC, Generic[OptionsT]):
     @abstractmethod
     def train(self, examples: Examples, seed: int) -> Estimator: ...
 
-    def fit(self, history: Panel, setup: Setup) -> "Learned":
+    def fit(self, history: Panel, setup: Setup) -> Fitted:
         features = Features.fit(self.options, history, setup, self.indicators)
         context = features.context(history)
         usual = "direct" if self.prefers_direct and not features.differ_by_step else "recursive"
@@ -144,13 +145,13 @@ class Learned:
 
     def forecast(self, history: Panel, future: Future) -> Forecast:
         context = self.features.context(history, future)
-        known = ~np.isnan(self.features.scaler.units)
-        rows = np.flatnonzero(known)
+        rows = np.flatnonzero(~np.isnan(self.features.scaler.units))
         windows = _windows(history, rows, np.full(len(rows), history.n_periods), future.steps)
         points = np.full((history.n_series, future.steps), np.nan)
         points[rows] = self._path(windows, context, future.steps)
-        unknown = np.flatnonzero(~known).tolist()
-        return Forecast(points, failures=dict.fromkeys(unknown, "it had no values to train on"))
+        unseen = np.flatnonzero(np.isnan(self.features.scaler.units)).tolist()
+        failures = dict.fromkeys(unseen, "too short: it had no value to train on")
+        return explained(Forecast(points, failures=failures), "its forecasts grew without bound")
 
     def one_step(self, history: Panel) -> Floats:
         # A series too short for a whole window is still forecast, from a padded one.
@@ -182,7 +183,10 @@ class Learned:
         parts = []
         for block in _blocks(len(windows.rows), len(self.names)):
             inputs, centres, units = self.features.table(_take(windows, block), context, step)
-            parts.append(centres + units * self.estimators[step].predict(inputs))
+            # Forecasts that are fed back can run away, and libraries refuse what they then become.
+            wild = ~(np.abs(inputs) < _WILDEST).all(axis=1, keepdims=True)
+            outputs = self.estimators[step].predict(np.where(wild, 0, inputs))
+            parts.append(np.where(wild, np.nan, centres + units * outputs))
         return np.vstack(parts) if parts else np.empty((0, 1))
 
 

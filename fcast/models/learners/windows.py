@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from fcast.models.gaps import row_means
 from fcast.panel import Floats, Ints, Panel
 from fcast.spec.models.learners import Scale
 
@@ -49,13 +50,13 @@ class Scaler:
     @classmethod
     def fit(cls, kind: Scale, history: Panel) -> Self:
         values = history.values
-        means = _row_means(values)
-        units = np.sqrt(_row_means((values - means[:, None]) ** 2))
+        means = row_means(values)
+        units = np.sqrt(row_means((values - means[:, None]) ** 2))
         varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
         if kind == "level":
-            units = _row_means(np.abs(values))
+            units = row_means(np.abs(values))
         elif kind == "change":
-            changes = _row_means(np.abs(values[:, history.season :] - values[:, : -history.season]))
+            changes = row_means(np.abs(values[:, history.season :] - values[:, : -history.season]))
             units = np.where(changes > 0, changes, units)
         return cls(kind, means, units * varies)
 
@@ -74,11 +75,3 @@ class Scaler:
 
 def scaled(values: Floats, centres: Floats, units: Floats) -> Floats:
     return (values - centres) / np.where(units > 0, units, 1.0)
-
-
-def _row_means(values: Floats) -> Floats:
-    """Over the values present; NaN, and no warning, where there are none."""
-    present = ~np.isnan(values)
-    counts = present.sum(axis=1)
-    means: Floats = values.sum(axis=1, where=present) / np.where(counts, counts, np.nan)
-    return means

@@ -79,7 +79,7 @@ class LearnerOptions(CovariateOptions):
         return self
 
 
-class Autoregression(LearnerOptions):
+class ArOptions(LearnerOptions):
     """Least squares on given lags, or on those most correlated with the series."""
 
     adapter = "fcast.models.learners.autoregression:LeastSquares"
@@ -88,7 +88,7 @@ class Autoregression(LearnerOptions):
     type: Literal["ar"] = "ar"
 
 
-class Linear(LearnerOptions):
+class LinearOptions(LearnerOptions):
     """Linear regression with a ridge, lasso or elastic-net penalty."""
 
     adapter = "fcast.models.learners.scikit:Linear"
@@ -112,11 +112,11 @@ class TreeOptions(LearnerOptions):
     """The fewest windows that a node needs to be split."""
     min_samples_leaf: PositiveInt = 1
     """The fewest windows in a leaf."""
-    max_features: Share | Literal["sqrt", "log2"] = 1.0
-    """The share of the features that each split considers."""
+    max_features: PositiveInt | Share | Literal["sqrt", "log2"] = 1.0
+    """The number or the share of the features that each split considers."""
 
 
-class DecisionTree(TreeOptions):
+class DecisionTreeOptions(TreeOptions):
     """One regression tree."""
 
     adapter = "fcast.models.learners.scikit:DecisionTree"
@@ -124,7 +124,7 @@ class DecisionTree(TreeOptions):
     type: Literal["decision_tree"] = "decision_tree"
 
 
-class RandomForest(TreeOptions):
+class RandomForestOptions(TreeOptions):
     """The mean of regression trees grown on bootstrap samples."""
 
     adapter = "fcast.models.learners.scikit:RandomForest"
@@ -137,7 +137,7 @@ class RandomForest(TreeOptions):
     """The size of each tree's sample, as a share of the windows."""
 
 
-class SupportVectors(LearnerOptions):
+class SvrOptions(LearnerOptions):
     """Support vector regression."""
 
     adapter = "fcast.models.learners.scikit:SupportVectors"
@@ -160,7 +160,7 @@ class SupportVectors(LearnerOptions):
     """The constant of the poly and sigmoid kernels. At 0, poly has no terms of lower degree."""
 
 
-class Perceptron(LearnerOptions):
+class MlpOptions(LearnerOptions):
     """A multilayer perceptron."""
 
     seconds = 0.1
@@ -208,7 +208,7 @@ class Perceptron(LearnerOptions):
         return self
 
 
-class Boosting(LearnerOptions):
+class XgboostOptions(LearnerOptions):
     """Gradient-boosted trees from XGBoost."""
 
     adapter = "fcast.models.learners.boosting:Boosting"
@@ -243,12 +243,12 @@ class Boosting(LearnerOptions):
     """What training minimises."""
 
 
-class Lstm(LearnerOptions):
+class LstmOptions(LearnerOptions):
     """A stack of Keras LSTM layers that reads the lags in order, under a dense head."""
 
     adapter = "fcast.models.learners.lstm:Lstm"
     libraries = ("tensorflow", "keras")
-    seconds = 3.0
+    seconds = 1.0
     mebibytes = 800
 
     type: Literal["lstm"] = "lstm"
