@@ -28,7 +28,10 @@ class Placing:
         return cls(np.isnan(values).argmin(axis=1), np.where(sizes > 0, sizes, 1.0))
 
     def scaled(self, values: Floats) -> Floats:
-        return np.divide(values, self.scales[:, None], order="C")
+        """Rounded to 33 bits, as a search could magnify the last, which depend on the unit."""
+        ratios = np.divide(values, self.scales[:, None], order="C")
+        shifted = ratios * (2**20 + 1)
+        return shifted - (shifted - ratios)
 
 
 def require_season(kind: str, season: int) -> None:
