@@ -25,6 +25,7 @@ from fcast import store
 
 ROOT = Path(__file__).parents[1]
 PEER_PYTHON = ROOT / ".venv-peers" / "bin" / "python"
+FCAST = [sys.executable, "-m", "fcast"]
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 
 
@@ -113,7 +114,7 @@ def fcast(command: str, spec: Path | Mapping[str, Any], *arguments: object, fold
     (place / "cache").mkdir()
     for kind in ("kernels", "downloads"):
         (place / "cache" / kind).symlink_to(store.cache_folder(kind))
-    line = [sys.executable, "-m", "fcast", command, spec, "--out", place / "out", *arguments]
+    line = [*FCAST, command, spec, "--out", place / "out", *arguments]
     done = timed(line, {"FCAST_CACHE": str(place / "cache")})
     return Run(done.seconds, done.peak_mib, done.stdout, place / "out")
 

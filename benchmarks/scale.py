@@ -68,8 +68,9 @@ def many_origins(folder: Path) -> None:
     startup = run.table("latency")["startup_s"].sum()
     harness.print_table(
         "Many origins",
-        "seasonal_naive on the 500 store series from 365 origins at horizon 7, on one core, against "
-        "statsforecast's `cross_validation`. Our whole process also scores and writes the tables.",
+        "seasonal_naive on the 500 store series from 365 origins at horizon 7, on one core, "
+        "against statsforecast's `cross_validation`. Our whole process also scores and "
+        "writes the tables.",
         [
             {
                 "time": name,

@@ -40,8 +40,11 @@ def save(value: object, stem: Path) -> int:
     return tree_file.stat().st_size + array_file.stat().st_size
 
 
-def load(stem: Path) -> Any:
-    """Read what `save` wrote. Arrays are mapped from the file, and are read-only."""
+def load(stem: Path, own_code: bool = False) -> Any:
+    """Read what `save` wrote. Arrays are mapped from the file, and are read-only.
+
+    A model of the user's own imports its class, so it is loaded only with `own_code`.
+    """
     tree_file, array_file = files(stem)
     block = np.asarray(np.load(array_file, mmap_mode="r"))
 
@@ -58,6 +61,8 @@ def load(stem: Path) -> Any:
             case "options":
                 return _class(node["class"]).model_validate_json(node["of"])
             case "packed":
+                if getattr(_class(node["class"]), "runs_code", False) and not own_code:
+                    raise InputError(f"{tree_file} holds a `python` model, and the spec has none.")
                 return _class(node["class"]).unpack(node["of"])
             case name:
                 return _class(name)(**node)
@@ -112,7 +117,7 @@ def _class(name: str) -> Any:
     if module.startswith("fcast."):
         found = getattr(importlib.import_module(module), attribute, None)
         plain = dataclasses.is_dataclass(found) or hasattr(found, "model_validate_json")
-        if isinstance(found, type) and found.__module__ == module:
-            if plain or issubclass(found, Packed):
-                return found
+        own = isinstance(found, type) and found.__module__ == module
+        if own and (plain or isinstance(found, Packed)):
+            return found
     raise InputError(f"A saved file names {name}, which is not something that fcast saves.")

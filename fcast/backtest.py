@@ -1,15 +1,15 @@
 """The one loop that fits and forecasts. It holds the clock, and has no branch for any model."""
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fcast.errors import ModelError
+from fcast.models import clock
 from fcast.models.protocol import Failed, Fitted, Model, Setup
-from fcast.panel import Bools, Floats, Panel
+from fcast.panel import Bools, Floats, Ints, Panel
 from fcast.schedule import Schedule, rolling
 
 Bounds = tuple[float | None, float]
@@ -38,11 +38,11 @@ class Backtest:
         lacking = np.isnan(self.points)
         if self.quantiles is not None:
             lacking |= np.isnan(self.quantiles).any(axis=-1)
-        lacking = (lacking & needed).any(axis=-1)
+        lacking &= needed
         unexplained = "the model gave no number for some periods"
         return {
-            row: self.reasons.get((row, int(lacking[row].argmax())), unexplained)
-            for row in np.flatnonzero(lacking.any(axis=1)).tolist()
+            row: self.reasons.get((row, int(np.argwhere(lacking[row])[0, 0])), unexplained)
+            for row in np.flatnonzero(lacking.any(axis=(1, 2))).tolist()
         }
 
 
@@ -70,17 +70,17 @@ def backtest(
             first = schedule.first_column(origin)
         history = panel.between(first, origin + 1, delay)
         if refits:
-            started = time.perf_counter()
+            started = clock.wall_seconds()
             fitted = fit_or_fail(model, history, setup)
-            fit_s.append(time.perf_counter() - started)
+            fit_s.append(clock.wall_seconds() - started)
         length = int(schedule.lengths[position])
         future = panel.future(origin, delay + length)
-        started = time.perf_counter()
+        started = clock.wall_seconds()
         try:
             forecast = fitted.forecast(history, future)
         except ModelError as error:
             forecast = Failed(str(error)).forecast(history, future)
-        predict_s.append(time.perf_counter() - started)
+        predict_s.append(clock.wall_seconds() - started)
         points[:, position, :length] = forecast.points[:, delay:]
         if quantiles is not None and forecast.quantiles is not None:
             quantiles[:, position, :length] = np.sort(forecast.quantiles[:, delay:], axis=-1)
@@ -119,7 +119,7 @@ def inner_points(model: Model, history: Panel, schedule: Schedule, setup: Setup)
     return backtest(model, history, schedule, replace(setup, probabilities=())).points
 
 
-def _floors(values: Floats, origins: np.ndarray, floor: float | None) -> Floats:
+def _floors(values: Floats, origins: Ints, floor: float | None) -> Floats:
     """By series and origin. Only values up to an origin decide its floor."""
     if floor is not None:
         return np.full((1, 1), floor)

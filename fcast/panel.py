@@ -68,9 +68,7 @@ class Panel:
     @property
     def y(self) -> Floats:
         """The values of a panel of one series."""
-        values: Floats
-        (values,) = self.values
-        return values
+        return self.values.reshape(self.n_periods)
 
     def time_at(self, row: int, column: int) -> str:
         """One period as a message would name it."""

@@ -42,6 +42,17 @@ VARIANTS = {
     "holt_winters_statsmodels": {"type": "holt_winters", "engine": "statsmodels"},
     "global_linear": {"type": "linear", "scope": "global"},
     "global_xgboost": {**TREES, "scope": "global"},
+    "direct_svr": {"type": "svr", "strategy": "direct", "rolling": 3, "calendar": "month"},
+    "global_native_mlp": {
+        "type": "mlp",
+        "engine": "native",
+        "scope": "global",
+        "scale": "level",
+        "loss": "smape",
+        "covariates": [],
+        "max_iter": 30,
+    },
+    "global_lstm": {"type": "lstm", "lags": 4, "epochs": 3, "scope": "global", "covariates": []},
     "log_mean": {"type": "ets", "transform": "log1p", "bias_adjust": True},
     "boxcox_diff": {"type": "ses", "transform": ["boxcox", "seasonal_diff"]},
     "scaled_diff": {"type": "mean", "transform": ["standardize", "diff", "minmax"]},
@@ -141,7 +152,7 @@ def test_one_step_equals_a_forecast_from_each_origin(name):
     one_step = fitted.one_step(PANEL)
     for origin in range(ORIGIN, ORIGIN + HORIZON + 1):
         first = forecast_at(fitted, origin).points[:, 0]
-        np.testing.assert_allclose(one_step[:, origin + 1], first, rtol=1e-4)
+        np.testing.assert_allclose(one_step[:, origin + 1], first, rtol=1e-4, equal_nan=False)
 
 
 @every_model
@@ -152,7 +163,7 @@ def test_a_local_model_forecasts_a_series_the_same_whatever_is_beside_it(name):
     fitted = model_named(name).fit(alone.between(0, ORIGIN + 1), SETUP)
     together = forecast_at(fitted_named(name), ORIGIN)
     np.testing.assert_allclose(
-        forecast_at(fitted, ORIGIN, alone).points[0], together.points[1], 1e-6
+        forecast_at(fitted, ORIGIN, alone).points[0], together.points[1], rtol=1e-6, equal_nan=False
     )
 
 
@@ -194,7 +205,8 @@ from fcast import archive
 
 folder = Path(sys.argv[1])
 history, future = archive.load(folder / "task")
-forecasts = {name: archive.load(folder / name).forecast(history, future) for name in sys.argv[2:]}
+fits = {name: archive.load(folder / name, own_code=name == "python") for name in sys.argv[2:]}
+forecasts = {name: fitted.forecast(history, future) for name, fitted in fits.items()}
 print(json.dumps({n: [f.points.tolist(), f.quantiles.tolist()] for n, f in forecasts.items()}))
 """
 

@@ -9,8 +9,9 @@ from typing import Any
 from rich.padding import Padding
 
 from fcast.cli import leaderboard
-from fcast.cli.progress import count, plain_console
-from fcast.pipeline.settings import Report, Stage
+from fcast.cli.progress import plain_console
+from fcast.pipeline.settings import ModelStatus, Report, Stage
+from fcast.wording import counted
 
 _HEADLINE_FILES = {
     "prepare": ("spec.yaml", "diagnostics"),
@@ -43,23 +44,28 @@ def show(report: Report, stage: Stage, folder: Path) -> None:
     console.print(Padding(", ".join(names), (0, 0, 0, 2), expand=False))
 
 
-def warn_of_failures(report: Report, folder: Path) -> None:
+def warn_of_failures(report: Report, folder: Path, explained: bool) -> None:
+    """Where the leaderboard has `explained` the failures, only their logs are left to name."""
     console = plain_console(stderr=True)
     for status in report.statuses:
-        lines = []
-        if status.failed:
-            lines.append(f"{status.status}: {status.reason}")
-        elif status.n_failed_series:
-            lines.append(f"partial: {count(status.n_failed_series, 'series')} left out")
-            lines += [f"{series}: {reason}" for series, reason in status.failed_series.items()]
-            if unlisted := status.n_failed_series - len(status.failed_series):
-                lines.append(f"and {unlisted:,} more, in series.parquet")
+        lines = [] if explained else _describe_failure(status)
         if status.log:
-            lines.append(f"Its log is {folder / status.log}")
+            lines.append(f"its log is {folder / status.log}")
         if lines:
             title = f"{status.dataset}: {status.model}: "
             style = "red" if status.failed else "yellow"
             console.print(title + "\n  ".join(lines), style=style, soft_wrap=True)
+
+
+def _describe_failure(status: ModelStatus) -> list[str]:
+    if status.failed:
+        return [f"{status.status}: {status.reason}"]
+    if not status.n_failed_series:
+        return []
+    listed = [f"{series}: {reason}" for series, reason in status.failed_series.items()]
+    unlisted = status.n_failed_series - len(listed)
+    more = [f"and {unlisted:,} more"] if unlisted else []
+    return [f"partial: {counted(status.n_failed_series, 'series')} left out", *listed, *more]
 
 
 def print_json(reports: Sequence[Report], folders: Sequence[Path]) -> None:
@@ -80,10 +86,11 @@ def _as_json(report: Report, folder: Path) -> dict[str, Any]:
 
 
 def _describe_forecast(forecast: dict[str, Any]) -> str:
-    text = (
-        f"{forecast['dataset']}: {forecast['model']} forecast {count(forecast['n_series'], 'series')}"
-        f" for {count(forecast['horizon'], 'period')} from {forecast['first']}."
+    series, periods = (
+        counted(forecast["n_series"], "series"),
+        counted(forecast["horizon"], "period"),
     )
+    text = f"{forecast['dataset']}: {forecast['model']} forecast {periods} of {series}."
     if fallbacks := forecast["n_fallbacks"]:
         text += f" It could not serve {fallbacks:,} of them, whose rows say `naive (fallback)`."
     return text

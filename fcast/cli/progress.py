@@ -9,14 +9,12 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn
 from rich.table import Column
 from rich.text import Text
 
+from fcast.wording import counted
+
 
 def plain_console(stderr: bool = False) -> Console:
     """Names in the data are never read as markup."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 or noun.endswith('s') else 's'}"
 
 
 class Terminal:
@@ -52,13 +50,16 @@ class Terminal:
         self.console.print(text, soft_wrap=True)
 
     def dataset(self, described: dict[str, Any]) -> None:
-        simulated = " (simulated)" if described["simulated"] else ""
-        facts = (
-            f": {count(described['n_series'], 'series')} of {count(described['n_periods'], 'period')}"
-            f"; testing the last {described['test']:,} from {count(described['n_origins'], 'origin')}"
-            f", horizon {described['horizon']:,}"
-        )
-        self.console.print(Text.assemble((described["name"], "bold"), simulated, facts))
+        facts = [
+            counted(
+                described["n_series"], "simulated series" if described["simulated"] else "series"
+            ),
+            counted(described["n_periods"], "period"),
+            f"test {described['test']:,}",
+            f"horizon {described['horizon']:,}",
+            counted(described["n_origins"], "origin"),
+        ]
+        self.console.print(Text.assemble((described["name"], "bold"), f": {', '.join(facts)}"))
         for note in described["notes"]:
             self.console.print(Padding(Text(note, "dim"), (0, 0, 0, 2), expand=False))
 

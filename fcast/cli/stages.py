@@ -129,9 +129,9 @@ def _execute(
     for experiment, folder in zip(experiments, folders, strict=True):
         with Terminal() as terminal:
             report = run_stages(experiment, stage, replace(settings, out=folder), terminal)
-        output.warn_of_failures(report, folder)
         if not as_json:
             output.show(report, stage, folder)
+        output.warn_of_failures(report, folder, explained=bool(report.summary) and not as_json)
         reports.append(report)
     if as_json:
         output.print_json(reports, folders)

@@ -1,11 +1,13 @@
 """The process that runs one job: `python -m fcast.jobs.worker FOLDER STARTED`."""
 
+import gc
 import logging
 import os
 import sys
 import threading
 import time
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,7 @@ from fcast.errors import FcastError
 from fcast.jobs import job as jobs
 from fcast.jobs import meter
 from fcast.jobs.job import Job, JobResult, SavedModel, SavedOn
+from fcast.models import clock
 from fcast.models.protocol import Model
 from fcast.outcome import Costs, Curve, Finding
 from fcast.panel import Panel
@@ -50,7 +53,7 @@ def work(folder: Path, started: float) -> int:
     compilations.addHandler(status)
 
     job: Job = archive.load(folder / "job")
-    model: Model = archive.load(Path(job.saved)) if job.saved else build(job.options)
+    model = _built(job)
     if status.compiled:
         # The compiler's memory would count as the model's, so the job starts over without it.
         return jobs.COMPILED
@@ -58,7 +61,7 @@ def work(folder: Path, started: float) -> int:
     startup_s, baseline, beside = time.time() - started, meter.rss(), meter.other_jobs()
 
     status.progress(0)
-    cpu_before = time.process_time()
+    cpu_before = clock.cpu_seconds()
     run = backtest(
         model,
         panel,
@@ -68,24 +71,38 @@ def work(folder: Path, started: float) -> int:
         train=job.train,
         progress=status.progress,
     )
-    cpu_s, peak = time.process_time() - cpu_before, meter.peak_rss()
+    cpu_s, peak = clock.cpu_seconds() - cpu_before, meter.peak_rss()
 
+    found = run.fitted.explain()
+    model_kb = archive.save(SavedModel(run.fitted), folder / "model") / 1000
+    if job.rows[0] == 0:
+        model_kb += _pretrained_kb(found)
     calls = 1 if job.options.pooled else panel.n_series
     costs = Costs(
         fit_s=np.array(run.fit_s) / calls,
         predict_s=np.array(run.predict_s) / calls,
         n_fits=len(run.fit_s) * calls,
         cpu_s=cpu_s,
-        startup_s=startup_s,
+        startup_s=startup_s + clock.compiled.wall_s,
         peak_rss_mib=peak / meter.MIB,
         baseline_rss_mib=baseline / meter.MIB,
-        model_kb=archive.save(SavedModel(run.fitted), folder / "model") / 1000,
+        model_kb=model_kb,
         machines=[meter.machine()],
         beside=max(beside, meter.other_jobs()),
     )
     archive.save(_fitted_on(job, panel), folder / "fitted_on")
-    archive.save(_result(job, panel, run, costs), folder / "result")
+    archive.save(_result(job, panel, run, costs, found), folder / "result")
     return 0
+
+
+def _built(job: Job) -> Model:
+    # Imports make millions of objects and no garbage, so collecting would only rescan them.
+    gc.disable()
+    own_code = any(part.type == "python" for part in job.options.walk())
+    model: Model = archive.load(Path(job.saved), own_code) if job.saved else build(job.options)
+    gc.freeze()
+    gc.enable()
+    return model
 
 
 def _fitted_on(job: Job, panel: Panel) -> SavedOn:
@@ -100,7 +117,15 @@ def _fitted_on(job: Job, panel: Panel) -> SavedOn:
     )
 
 
-def _result(job: Job, panel: Panel, run: Backtest, costs: Costs) -> JobResult:
+def _pretrained_kb(found: Sequence[Finding | Curve]) -> float:
+    """Weights that a forecast needs but that stay where they were downloaded, counted once."""
+    weights = (f for f in found if isinstance(f, Finding) and f.kind == "pretrained_kb")
+    return sum({finding.term: float(finding.value) for finding in weights}.values())
+
+
+def _result(
+    job: Job, panel: Panel, run: Backtest, costs: Costs, found: Sequence[Finding | Curve]
+) -> JobResult:
     needed = np.broadcast_to(job.schedule.columns >= 0, run.points.shape)
     if job.scored:
         needed = ~np.isnan(job.schedule.actuals(panel.values))
@@ -110,7 +135,6 @@ def _result(job: Job, panel: Panel, run: Backtest, costs: Costs) -> JobResult:
         if array is not None:
             array[list(failures)] = np.nan
 
-    found = run.fitted.explain()
     drawn = {"", *panel.ids[:_SERIES_WITH_CURVES].tolist()}
     curves = [curve for curve in found if isinstance(curve, Curve) and curve.series in drawn]
     findings = [[f.kind, f.term, f.value, f.series] for f in found if isinstance(f, Finding)]

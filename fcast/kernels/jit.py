@@ -19,13 +19,17 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # Reassociation lets loops vectorise. NaN and infinity keep their meaning: gaps are NaN.
-_FLAGS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp"}}
+_FLAGS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "arcp"},
+    "no_cfunc_wrapper": True,
+}
 
 
 def inner(function: Callable[P, R]) -> Callable[P, R]:
     """A function that only other kernels call. It is compiled as part of them."""
-    compile_ = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_FLAGS)
-    return cast(Callable[P, R], compile_(function))
+    flags = _FLAGS | {"no_cpython_wrapper": True}
+    return cast(Callable[P, R], numba.njit(**flags)(function))
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
@@ -50,7 +54,7 @@ def kernel(signature: str | tuple[Any, ...]) -> Callable[[Callable[P, R]], Calla
         if not ready.exists():
             logging.getLogger("fcast.progress").info("compiling kernels")
         with FileLock(folder / f"{function.__name__}.lock"):
-            compiled = numba.njit(signature, cache=True, no_cfunc_wrapper=True, **_FLAGS)(function)
+            compiled = numba.njit(signature, cache=True, **_FLAGS)(function)
             ready.touch()
         return cast(Callable[P, R], compiled)
 

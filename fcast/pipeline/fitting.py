@@ -1,4 +1,4 @@
-"""Getting each model's jobs into the results: from earlier work where it exists, else by running."""
+"""Getting each model's jobs into the results: from earlier work, or else by running them."""
 
 import shutil
 from collections import defaultdict

@@ -68,17 +68,27 @@ class Forecaster:
         report.forecasts = [_summary(prediction) for prediction in predictions]
 
     def _chosen(self, task: Task, summary: dict[str, Any] | None) -> list[ModelOptions]:
-        names = self.runner.settings.only
-        if not names:
-            verdicts = {dataset["name"]: dataset for dataset in (summary or {}).get("datasets", ())}
-            names = [verdicts.get(task.name, {}).get("recommended")]
-        chosen = [model for model in task.models if model.label in names]
-        if not chosen and not self.runner.settings.only:
+        names = self.runner.settings.only or [self._recommended(task, summary or {})]
+        return [model for model in task.models if model.label in names]
+
+    def _recommended(self, task: Task, summary: dict[str, Any]) -> str:
+        """A supplied forecast may win the comparison, but fcast cannot carry it on."""
+        found = (dataset for dataset in summary.get("datasets", ()) if dataset["name"] == task.name)
+        standings: dict[str, Any] = next(found, {"recommended": None, "leaderboard": []})
+        able = {model.label for model in task.models if not supplied_columns([model])}
+        best = standings["recommended"]
+        others = [
+            e["model"] for e in standings["leaderboard"] if e["rank"] and not e["over_budget"]
+        ]
+        name: str | None = next((name for name in [best, *others] if name in able), None)
+        if best is None or name is None:
             raise InputError(
                 f"{task.name}: no model of the spec is recommended; `fcast run` shows why. "
                 "Name one with --only."
             )
-        return chosen
+        if name != best:
+            self.runner.observer.note(f"{task.name}: {best} won, and {name} is the best to run.")
+        return name
 
     def _ahead(self, task: Task) -> Task:
         """The same task on a panel that runs on into the future."""
@@ -197,13 +207,11 @@ def _table(predictions: Sequence[Prediction]) -> pd.DataFrame:
 
 
 def _summary(prediction: Prediction) -> dict[str, Any]:
-    panel, columns = prediction.task.dataset.panel, prediction.task.schedule.columns[0]
+    n_series, horizon = prediction.points.shape
     return {
         "dataset": prediction.task.name,
         "model": prediction.model,
-        "n_series": panel.n_series,
+        "n_series": n_series,
         "n_fallbacks": int(prediction.fell_back.sum()),
-        "horizon": len(columns),
-        "first": panel.time_at(0, int(columns[0])),
-        "last": panel.time_at(0, int(columns[-1])),
+        "horizon": horizon,
     }

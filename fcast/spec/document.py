@@ -81,7 +81,7 @@ def _check_size(text: bytes | str) -> None:
             anchor, before = open_collections.pop()
             sizes[anchor] = count - before
         count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        where = f"line {event.start_mark.line + 1}"
+        where = f"line {event.start_mark.line + 1 if event.start_mark else 1}"
         if len(open_collections) > MOST_DEPTH:
             raise ValueError(f"{where}: it is nested deeper than the limit of {MOST_DEPTH} levels")
         if count > MOST_VALUES:

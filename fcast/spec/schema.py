@@ -5,7 +5,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
-from fcast.spec.base import listed, typed_mapping
+from fcast.spec.base import Options, listed, typed_mapping
 from fcast.spec.experiment import Experiment
 from fcast.spec.models.catalog import model_types
 
@@ -25,8 +25,9 @@ class _WithShortForms(GenerateJsonSchema):
 
 def json_schema() -> dict[str, Any]:
     types = model_types()
+    classes: list[type[Options]] = [Experiment, *types.values()]
     references, schema = models_json_schema(
-        [(options, "validation") for options in (Experiment, *types.values())],
+        [(options, "validation") for options in classes],
         schema_generator=_WithShortForms,
     )
     definitions = schema["$defs"]

@@ -63,13 +63,13 @@ class Local:
     model: Model
 
     def fit(self, history: Panel, setup: Setup) -> LocalFit:
-        empty = np.isnan(history.values).all(axis=1)
+        observed = np.sum(~np.isnan(history.values), axis=1)
         fits: list[Fitted] = []
         for row, series in enumerate(history.ids.tolist()):
             # Seeded by id, so that neither sharding nor order changes a result.
             own = replace(setup, seed=zlib.crc32(series.encode(), setup.seed) >> 1)
             try:
-                if empty[row]:
+                if not observed[row]:
                     raise ModelError("too short: it has no value before the origin")
                 fits.append(self.model.fit(history.series(row, setup.delay), own))
             except Exception as error:

@@ -15,7 +15,9 @@ PANEL = panel_of(np.ones((3000, 100)))
 
 
 def planned(options, checksum="data", **changes):
-    job = Job(parse_model(options), "panel", (0, 3000), rolling(100, 36, 12, 12), Setup(), UNBOUNDED)
+    job = Job(
+        parse_model(options), "panel", (0, 3000), rolling(100, 36, 12, 12), Setup(), UNBOUNDED
+    )
     return plan(replace(job, **changes), PANEL, checksum)
 
 

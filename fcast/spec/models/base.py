@@ -34,7 +34,7 @@ class Range(Options):
 class Tuning(Options):
     """How the candidates of `tune` are compared."""
 
-    metric: Metric = Field(default="mae", validate_default=True)  # type: ignore[assignment]
+    metric: Metric = Field(default="mae", validate_default=True)
     """The score to make best."""
     windows: PositiveInt | None = None
     """Rolling windows at the end of the training history. Default: 3, or enough for 12 points."""
