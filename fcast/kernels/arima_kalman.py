@@ -77,7 +77,7 @@ def _subtract_outer(matrix: Floats, left: Floats, right: Floats) -> None:
                 matrix[i, j] -= weight * right[j]
 
 
-@kernel("void(f8[:, ::1], f8[::1], UniTuple(i8, 5), f8[::1], f8[:, ::1], f8[::1])")
+@kernel("f8(f8[:, ::1], f8[::1], UniTuple(i8, 5), f8[::1], f8[:, ::1], f8[::1])")
 def kalman(
     columns: Floats,
     coefficients: Floats,
@@ -85,12 +85,13 @@ def kalman(
     integration: Floats,
     predictions: Floats,
     variances: Floats,
-) -> None:
+) -> float:
     """Predict each period of each row of `columns` from the periods before it.
 
     y[t] = w[t] + integration[0] y[t-1] + ... A NaN in the last row is a gap in every row, so
     forecasts are the predictions of gaps at the end. `variances` are in units of the shocks',
-    and infinite where the values so far do not yet fix the level and season.
+    and infinite where the values so far do not yet fix the level and season. Those periods'
+    share of the log-determinant is returned; it is zero unless gaps fall among them.
     """
     ar, ma = polynomials(coefficients, shape)
     responses = _shock_responses(ar, ma)
@@ -101,6 +102,7 @@ def kalman(
     for slot in range(ahead, size):
         diffuse[slot, slot] = 1.0
     gain, surprise, spread = zeros(size), zeros(size + len(columns)), zeros(size)
+    log_determinant = 0.0
     for t in range(len(variances)):
         now = t % size
         _recur(state, now, 1.0, integration)
@@ -119,6 +121,7 @@ def kalman(
             if vague:
                 for slot in range(size):
                     surprise[slot], spread[slot] = state[slot, now], diffuse[now, slot]
+                log_determinant += np.log(diffuse[now, now])
                 _subtract_outer(state, surprise, gain)
                 _subtract_outer(diffuse, gain, spread)
                 unknown -= 1
@@ -135,3 +138,4 @@ def kalman(
             spread[slot] = responses[step] if step < ahead else 0.0
             gain[slot] = -spread[slot]
         _subtract_outer(state, gain, spread)
+    return log_determinant

@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 import numpy as np
 
+from fcast.errors import ModelError
 from fcast.models.protocol import Setup
 from fcast.models.regressors import Regressors
 from fcast.panel import Floats, Future, Panel
@@ -43,6 +44,13 @@ class Design:
     @classmethod
     def of(cls, options: ArimaFamily, history: Panel, setup: Setup) -> Self:
         """What the options ask for, but for the constant, which depends on the differencing."""
+        # Waves fitted to part of a cycle may go anywhere in the rest of it.
+        longest = max((season.period for season in options.fourier), default=0)
+        if history.n_periods < longest:
+            raise ModelError(
+                f"too short: Fourier terms need a whole cycle of {longest:g} periods, "
+                f"and it has {history.n_periods}"
+            )
         waves = [
             Wave(function, season.period, harmonic)
             for season in options.fourier
@@ -59,11 +67,12 @@ class Design:
         return [*constant, *self.covariates.names, *(wave.name for wave in self.waves)]
 
     def keeping(self, kept: Sequence[bool]) -> "Design":
-        flags = iter(kept)
+        """Only the regressors whose flag is set."""
+        first_covariate, first_wave = bool(self.constant), len(kept) - len(self.waves)
         return Design(
-            self.constant if self.constant and next(flags) else None,
-            Regressors(list(compress(self.covariates.columns, flags))),
-            list(compress(self.waves, flags)),
+            self.constant if all(kept[:first_covariate]) else None,
+            Regressors(list(compress(self.covariates.columns, kept[first_covariate:]))),
+            list(compress(self.waves, kept[first_wave:])),
         )
 
     def rows(self, history: Panel, future: Future | None = None) -> Floats:

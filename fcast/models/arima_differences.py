@@ -1,9 +1,13 @@
 """How often to difference: seasonal strength for D, then the KPSS test for d."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
 from fcast.kernels.stl import stl
 from fcast.models.arima import Differencing
+from fcast.models.arima_sample import bridged
 from fcast.panel import Floats
 from fcast.spec.models.arima import AutoArima
 
@@ -14,27 +18,29 @@ _ROUNDING = 1e-9
 
 
 def choose_differencing(y: Floats, season: int, options: AutoArima) -> Differencing:
-    """The options' own d and D where they give them. Gaps are bridged for the tests alone."""
-    seen = np.flatnonzero(~np.isnan(y))
-    every_phase = np.bincount(seen % season, minlength=season).min()
-    y = np.interp(np.arange(len(y)), seen, y[seen])
+    """The options' own d and D where they give them. A constant leaves room for one in all."""
+    room = 1 if options.constant else math.inf
+    fewest_in_a_phase = np.bincount(np.flatnonzero(~np.isnan(y)) % season, minlength=season).min()
+    y = bridged(y)
     flat = _ROUNDING * np.ptp(y)
-    room = 1 if options.constant else options.max_d + options.max_D + (options.d or 0)
 
-    D = options.D or 0
-    y = Differencing(0, D, season).apply(y)
-    if options.D is None and season > 1:
-        most = min(options.max_D, room - (options.d or 0), every_phase - 1)
-        while D < most and len(y) > 2 * season and np.ptp(y) > flat:
-            if seasonal_strength(y, season) <= _STRONG_SEASON:
-                break
-            y, D = y[season:] - y[:-season], D + 1
+    def is_seasonal(y: Floats) -> bool:
+        return 1 < season < len(y) / 2 and seasonal_strength(y, season) > _STRONG_SEASON
 
-    if options.d is not None:
-        return Differencing(options.d, D, season)
-    d, most = 0, min(options.max_d, 1 - D) if options.constant else options.max_d
-    while d < most and len(y) > 3 and np.ptp(y) > flat and kpss(y) > _KPSS_LIMIT:
-        y, d = np.diff(y), d + 1
+    def wanders(y: Floats) -> bool:
+        return len(y) > 3 and kpss(y) > _KPSS_LIMIT
+
+    def count(y: Floats, lag: int, most: float, needs_one: Callable[[Floats], bool]) -> int:
+        if most > 0 and np.ptp(y) > flat and needs_one(y):
+            return 1 + count(y[lag:] - y[:-lag], lag, most - 1, needs_one)
+        return 0
+
+    d, D = options.d, options.D
+    if D is None:
+        most = min(options.max_D, room - (d or 0), fewest_in_a_phase - 1)
+        D = count(y, season, most, is_seasonal)
+    if d is None:
+        d = count(Differencing(0, D, season).apply(y), 1, min(options.max_d, room - D), wanders)
     return Differencing(d, D, season)
 
 

@@ -8,7 +8,7 @@ import pmdarima
 
 from fcast.models.arima import NO_TERMS, Differencing, Estimate, Order
 from fcast.models.arima_design import Design
-from fcast.models.arima_sample import Sample
+from fcast.models.arima_sample import Sample, season_of
 from fcast.models.arima_statsmodels import FittedStatsmodels, library_errors, sarimax
 from fcast.models.gaps import carry_forward
 from fcast.models.protocol import Setup
@@ -58,7 +58,7 @@ class PmdarimaAutoArima:
         if sample.exact:
             return FittedStatsmodels(sample.exact_estimate(NO_TERMS), setup.probabilities)
         _, *regressors, y = sample.rows
-        season = self.options.period(history.season)
+        season = season_of(self.options, history)
         with library_errors("pmdarima"):
             found = pmdarima.auto_arima(
                 carry_forward(carry_forward(y, season)),
@@ -75,7 +75,7 @@ class PmdarimaAutoArima:
             settings[f"start_{term}"] = min(start, settings[f"max_{term}"])
         if length < 2 * season + _OCSB_VALUES:
             settings.setdefault("D", 0)
-        seasonal = season > 1 and (length > season or bool(options.D))
+        seasonal = season > 1 and (length >= 2 * season or bool(options.D))
         return settings | {
             "seasonal": seasonal,
             "m": season if seasonal else 1,

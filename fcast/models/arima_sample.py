@@ -10,8 +10,8 @@ from fcast.errors import ModelError
 from fcast.models.arima import Differencing, Estimate, Order, Terms
 from fcast.models.arima_design import Design
 from fcast.models.protocol import Setup, require_observations
-from fcast.panel import Floats, Panel
-from fcast.spec.models.arima import Arima
+from fcast.panel import Floats, Ints, Panel
+from fcast.spec.models.arima import Arima, AutoArima
 
 # A row this much shorter than it was, once the rows before it are taken out, is rounding error.
 _VANISHED = 1e-11
@@ -49,8 +49,8 @@ class Sample:
         return cls(differencing, design.keeping(kept), rows[chosen], free[chosen], count, not noisy)
 
     @property
-    def has_gaps(self) -> bool:
-        return self.rows.shape[1] > self.count + self.differencing.lost
+    def n_gaps(self) -> int:
+        return int(self.rows.shape[1]) - self.count - self.differencing.lost
 
     def without_constant(self) -> Self:
         design = replace(self.design, constant=None)
@@ -84,7 +84,21 @@ def given_order(options: Arima, history: Panel, setup: Setup) -> tuple[Sample, T
     return sample, order.terms
 
 
-def _across_gaps(rows: Floats, seen: Floats, differencing: Differencing) -> Floats:
+def season_of(options: AutoArima, history: Panel) -> int:
+    """The season that an `auto_arima` searches at; 1 for none."""
+    season = (options.season or history.season) if options.seasonal else 1
+    if options.D and season < 2:
+        raise ModelError("`D` needs a season, and the dataset has none. Set `season`")
+    return season
+
+
+def bridged(y: Floats) -> Floats:
+    """Gaps crossed by straight lines. That looks ahead, so it is for use within a fit alone."""
+    seen = np.flatnonzero(~np.isnan(y))
+    return np.interp(np.arange(len(y)), seen, y[seen])
+
+
+def _across_gaps(rows: Floats, seen: Ints, differencing: Differencing) -> Floats:
     """The columns that are `seen`, less their best fit by the paths that differencing removes."""
     time, phases = seen / rows.shape[1], np.arange(1, differencing.season)[:, None]
     paths = [time**power for power in range(differencing.d + differencing.D)]

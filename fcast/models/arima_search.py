@@ -1,6 +1,5 @@
 """The order search of Hyndman and Khandakar (2008), on exact likelihoods throughout."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -10,18 +9,16 @@ import numpy as np
 from fcast.models.arima import NO_TERMS, Differencing, Estimate, Terms
 from fcast.models.arima_design import Design
 from fcast.models.arima_differences import choose_differencing
-from fcast.models.arima_native import FINE, ROUGH, FittedNative, Likelihood
-from fcast.models.arima_sample import Sample
-from fcast.models.protocol import Setup
+from fcast.models.arima_native import FINE, ROUGH, FittedNative, Likelihood, resized
+from fcast.models.arima_sample import Sample, season_of
+from fcast.models.protocol import Setup, require_observations
 from fcast.panel import Floats, Panel
 from fcast.spec.models.arima import AutoArima
 
-_OPENINGS: list[Terms] = [(2, 2, 1, 1), (1, 0, 1, 0), (0, 1, 0, 1)]
+_OPENINGS: list[Terms] = [NO_TERMS, (2, 2, 1, 1), (1, 0, 1, 0), (0, 1, 0, 1)]
 _PAIR_MOVES = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]
 _MOVES = [(0, 0, *move) for move in _PAIR_MOVES] + [(*move, 0, 0) for move in _PAIR_MOVES]
 _ROOT_MARGIN = 1.01
-_CAP = 12
-_WARM = True
 
 
 class NativeAutoArima:
@@ -37,13 +34,12 @@ class NativeAutoArima:
     def _sample(self, history: Panel, setup: Setup) -> Sample:
         """Differenced as the errors of a plain regression ask, with a constant if one may be."""
         options, design = self.options, Design.of(self.options, history, setup)
+        season = season_of(options, history)
+        given = Differencing(options.d or 0, options.D or 0, season)
+        require_observations(history.y, given.lost + 2, "auto_arima")
         levels = Sample.of(history, design, Differencing(), constant=True)
-        errors = levels.rows[-1]
-        if len(levels.rows) > 2:
-            errors = errors - levels.least_squares() @ levels.rows[:-1]
-        if levels.exact:
-            errors = errors * 0
-        differencing = choose_differencing(errors, options.period(history.season), options)
+        errors = levels.rows[-1] - levels.least_squares() @ levels.rows[:-1]
+        differencing = given if levels.exact else choose_differencing(errors, season, options)
         constant = options.constant is not False and len(differencing.lags) < 2
         return Sample.of(history, design, differencing, constant)
 
@@ -57,7 +53,7 @@ class Candidate:
 
 
 class Search:
-    """Each order is fitted once, starting from the best model so far."""
+    """Each order is tried once, starting from the best model so far."""
 
     def __init__(self, sample: Sample, options: AutoArima) -> None:
         self.options = options
@@ -73,18 +69,22 @@ class Search:
         if self.options.stepwise:
             self._walk()
         else:
-            for terms in product(*(range(limit + 1) for limit in self.limits)):
-                if sum(terms) <= self.options.max_order:
-                    for constant in self.likelihoods:
-                        self._improves(terms, constant)
+            self._sweep()
         best = self.best
         polished = self._fit(best.estimate.order.terms, best.constant, best.position, FINE).estimate
         return polished if _clear_of_unit_roots(polished) else best.estimate
 
+    def _sweep(self) -> None:
+        for p, q, P, Q in product(*(range(limit + 1) for limit in self.limits)):
+            if p + q + P + Q <= self.options.max_order:
+                for constant in self.likelihoods:
+                    self._improves((p, q, P, Q), constant)
+
     def _walk(self) -> None:
         constant = max(self.likelihoods)
-        for terms in [NO_TERMS, *_OPENINGS]:
-            self._improves(tuple(map(min, terms, self.limits)), constant)
+        for terms in _OPENINGS:
+            p, q, P, Q = map(min, terms, self.limits)
+            self._improves((p, q, P, Q), constant)
         while any(self._improves(*neighbour) for neighbour in self._neighbours()):
             pass
 
@@ -102,11 +102,16 @@ class Search:
         if (terms, constant) in self.tried or sample.values_needed(terms) >= sample.count:
             return False
         self.tried.add((terms, constant))
-        start = _resized(self.best.position, self.best.estimate.order.terms, terms) * _WARM
-        candidate = self._fit(terms, constant, start, ROUGH)
-        if candidate.score < self.best.score and _clear_of_unit_roots(candidate.estimate):
-            self.best = candidate
-        return self.best is candidate
+        best = self.best
+        starts = [resized(_factors(best.position, best.estimate.order.terms), terms)]
+        # A mixed model has several maxima, and its neighbour may lead to a poor one.
+        if terms[0] and terms[1] and starts[0].any():
+            starts.append(np.zeros(sum(terms)))
+        for start in starts:
+            candidate = self._fit(terms, constant, start, ROUGH)
+            if candidate.score < self.best.score and _clear_of_unit_roots(candidate.estimate):
+                self.best = candidate
+        return self.best is not best
 
     def _fit(self, terms: Terms, constant: bool, position: Floats, precision: float) -> Candidate:
         estimate = self.likelihoods[constant].climb(terms, position, precision)
@@ -131,21 +136,15 @@ def _factors(values: Floats, terms: Terms) -> Iterator[list[float]]:
         del remaining[:size]
 
 
-def _resized(position: Floats, old: Terms, new: Terms) -> Floats:
-    """Partial autocorrelations cut short, or padded with zeros, which leaves a model the same."""
-    resized: list[float] = []
-    for factor, size in zip(_factors(position, old), new, strict=True):
-        resized += (factor + [0.0] * size)[:size]
-    return np.array(resized)
-
-
 def _clear_of_unit_roots(estimate: Estimate) -> bool:
-    seasonal = _ROOT_MARGIN ** min(estimate.order.differencing.season, _CAP)
+    """Whether every factor's roots lie beyond the margin, a seasonal one's taken in B^season.
+
+    Taken in B, as R takes them, the margin would refuse any weekly coefficient over 0.6.
+    """
     factors = _factors(estimate.coefficients, estimate.order.terms)
-    rules = (1, _ROOT_MARGIN), (-1, _ROOT_MARGIN), (1, seasonal), (-1, seasonal)
     return all(
-        _is_stationary([sign * weight * margin**lag for lag, weight in enumerate(factor, 1)])
-        for factor, (sign, margin) in zip(factors, rules, strict=True)
+        _is_stationary([sign * weight * _ROOT_MARGIN**lag for lag, weight in enumerate(factor, 1)])
+        for factor, sign in zip(factors, (1, -1, 1, -1), strict=True)
     )
 
 

@@ -20,10 +20,6 @@ from fcast.spec.models.arima import Arima
 _ITERATIONS = 200
 # A covariance matrix for each period is what makes a seasonal filter large.
 _STATE_MEANS_ONLY = kalman_filter.MEMORY_CONSERVE & ~kalman_filter.MEMORY_NO_PREDICTED_MEAN
-_LIKELIHOODS_ONLY = kalman_filter.MEMORY_CONSERVE & ~(
-    kalman_filter.MEMORY_NO_LIKELIHOOD | kalman_filter.MEMORY_NO_FORECAST_COV
-)
-_RESOLVED = 1e-7
 
 
 @dataclass(frozen=True)
@@ -88,7 +84,7 @@ def _maximise(sample: Sample, order: Order) -> Estimate:
     triangle = np.linalg.qr(sample.free.T, mode="r") / np.sqrt(sample.count)
     *regressors, y = np.linalg.inv(triangle).T @ np.nan_to_num(sample.rows)
     y[np.isnan(sample.rows[-1])] = np.nan
-    complete = not sample.has_gaps
+    complete = sample.n_gaps == 0
     model = sarimax(
         y,
         order,
@@ -102,10 +98,9 @@ def _maximise(sample: Sample, order: Order) -> Estimate:
     parameters = model.start_params
     if len(parameters):
         parameters = model.fit(disp=False, maxiter=_ITERATIONS, return_params=True)
-    filtered = model.filter(parameters, return_ssm=True, conserve_memory=_LIKELIHOODS_ONLY)
-    heights = filtered.llf_obs
-    if filtered.nobs_diffuse:
-        heights = heights[filtered.forecasts_error_diffuse_cov[0, 0] < _RESOLVED]
+    filtered = model.filter(parameters, return_ssm=True, low_memory=True)
+    # The values that fix a diffuse start have no density of their own.
+    height = filtered.llf + (0 if complete else order.differencing.lost * np.log(2 * np.pi) / 2)
 
     unit, ends = float(triangle[-1, -1]), np.cumsum([len(regressors), sum(order.terms)])
     slopes, coefficients, variance = np.split(parameters, ends)
@@ -115,6 +110,6 @@ def _maximise(sample: Sample, order: Order) -> Estimate:
         coefficients,
         slopes=np.linalg.solve(triangle[:-1, :-1], triangle[:-1, -1] + unit * slopes),
         variance=float(filtered.scale if complete else variance[0]) * unit**2,
-        log_likelihood=float(heights.sum() - sample.count * np.log(abs(unit))),
+        log_likelihood=float(height - sample.count * np.log(abs(unit))),
         count=sample.count,
     )

@@ -103,10 +103,6 @@ class AutoArima(ArimaFamily):
         self._check_constant((self.d or 0) + (self.D or 0))
         return self
 
-    def period(self, dataset_season: int) -> int:
-        """The season that the search works with; 1 for none."""
-        return (self.season or dataset_season) if self.seasonal else 1
-
     def implementation(self) -> Implementation:
         if self.engine == "native":
             return _engine("native", "arima_search:NativeAutoArima", ("numba",), 0.01)
