@@ -18,16 +18,24 @@ def number(value: float | None) -> str:
     return f"{value:,.{min(max(decimals, 0), 3 if abs(value) >= 0.1 else 5)}f}"
 
 
-def percent(value: float | None, *, signed: bool = False) -> str:
+def percent(value: float | None) -> str:
     if value is None:
         return ABSENT
-    return f"{value:{'+' if signed else ''},.{1 if 0 < abs(value) < 9.95 else 0}f}%"
+    return "0%" if abs(value) < 0.05 else f"{value:,.{1 if abs(value) < 9.95 else 0}f}%"
+
+
+def signed_percent(value: float | None) -> str:
+    return f"+{percent(value)}" if value and value >= 0.05 else percent(value)
 
 
 def probability(value: float | None) -> str:
     if value is None:
         return ABSENT
     return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def p_value(value: float) -> str:
+    return f"p {'' if value < 0.001 else '= '}{probability(value)}"
 
 
 def duration(milliseconds: float | None) -> str:

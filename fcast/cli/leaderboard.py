@@ -1,5 +1,6 @@
 """The leaderboard and the verdict in the terminal, from summary.json alone."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,10 +25,14 @@ def show(summary: Json, console: Console) -> None:
         if dataset["leaderboard"]:
             console.print(_table(dataset, console.width))
             console.print(Text(_legend(dataset), "dim"))
-        console.print(_bullets([_failure(failure) for failure in dataset["failures"]], "!", "red"))
+        for failure in dataset["failures"]:
+            if failure["status"] != "partial":
+                console.print(Text(_failure(failure), "red"))
         console.print()
         console.print(Text(dataset["verdict"]["headline"], "bold"))
-        console.print(_bullets(dataset["verdict"]["sentences"], "-", ""))
+        for sentence in dataset["verdict"]["sentences"]:
+            lines = textwrap.wrap(sentence, console.width - 2, break_on_hyphens=False)
+            console.print(Text("- " + "\n  ".join(lines)), soft_wrap=True)
 
 
 def _heading(dataset: Json) -> Text:
@@ -82,7 +87,7 @@ def _score(entry: Json, label: str) -> str:
 
 
 def _skill(entry: Json) -> str:
-    return wording.percent(entry["skill"] and entry["skill"]["percent"]["value"], signed=True)
+    return wording.signed_percent(entry["skill"] and entry["skill"]["percent"]["value"])
 
 
 def _legend(dataset: Json) -> str:
@@ -100,13 +105,4 @@ def _legend(dataset: Json) -> str:
 
 def _failure(failure: Json) -> str:
     what = wording.failure(failure["status"], failure["n_series"], failure["series"])
-    return f"{failure['model']} {what}: {failure['reason']}"
-
-
-def _bullets(lines: list[str], mark: str, style: str) -> Table:
-    grid = Table.grid(padding=(0, 1, 0, 0))
-    grid.add_column()
-    grid.add_column(overflow="fold")
-    for line in lines:
-        grid.add_row(mark, Text(line), style=style)
-    return grid
+    return f"{failure['model']} {what}."

@@ -57,7 +57,7 @@ def _percent(top: Term, bottom: Term) -> Term:
 
 @dataclass(frozen=True)
 class Formula:
-    """`usable` picks the points that the metric can score. `undefined` says why it may have none."""
+    """`usable` picks the points that the metric can score. `undefined` says why it may fail."""
 
     title: str
     terms: Callable[[Sample, MetricOptions], Terms]

@@ -28,7 +28,7 @@ def _table(named: Sequence[Named]) -> str:
     rows = [
         [
             *map(Cell, (dataset, model, check.measure, check.old, check.new)),
-            Cell(wording.percent(check.change, signed=True)),
+            Cell(wording.signed_percent(check.change)),
             Cell(check.result, check.note),
         ]
         for dataset, model, check in named

@@ -1,8 +1,11 @@
 """Tables in Markdown and LaTeX. Whatever is in a cell stays text."""
 
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+
+from fcast.wording import number
 
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/|(?<=www)\.")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -28,13 +31,21 @@ class Cell:
 
 @dataclass(frozen=True)
 class Table:
-    """`words` lists the columns that hold text, and so are aligned to the left."""
+    """`words` lists the columns that hold text, and `marked` is the row that stands out.
+
+    A table with a `name` is also saved under it as LaTeX.
+    """
 
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     words: Sequence[int] = (0,)
     note: str = ""
     marked: int | None = None
+    name: str = ""
+
+
+def figure_cell(value: float | None, show: Callable[[float | None], str] = number) -> Cell:
+    return Cell(show(value), order=None if value is None or math.isnan(value) else float(value))
 
 
 def plain_markdown(text: object) -> str:

@@ -147,7 +147,7 @@ def _forecasts(trial: Trial, outcome: Outcome) -> Iterator[Piece]:
 def _ends(quantiles: Floats, trial: Trial) -> dict[str, Floats]:
     return {
         f"{side}_{level:g}": end
-        for level, ends in intervals_of(quantiles, trial).items()
+        for level, ends in intervals_of(quantiles, trial.levels).items()
         for side, end in zip(("lo", "hi"), ends, strict=True)
     }
 

@@ -160,7 +160,7 @@ def _accuracy(old: Run, new: Run, name: str, model: str, label: str, tolerance: 
     if len(theirs) == len(ours) == design.count:
         # One-sided, as the direction of the change is known.
         p_value = Contrast.of(ours, theirs, design, column["better"] == "lower").p_value / 2
-        clear, note = p_value < ALPHA, f"p {wording.probability(p_value)}"
+        clear, note = p_value < ALPHA, wording.p_value(p_value)
     return Check(*shown, _result(before, after, tolerance, clear), _change(*values), note)
 
 

@@ -1,5 +1,6 @@
 """From a trial's arrays to the samples that metrics read."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,7 @@ class Samples:
         return replace(
             Sample.of(self.actual, points, self.training),
             periods=self.trial.schedule.columns,
-            intervals={} if quantiles is None else intervals_of(quantiles, self.trial),
+            intervals={} if quantiles is None else intervals_of(quantiles, self.trial.levels),
             draws=self.trial.schedule.draws,
         )
 
@@ -43,10 +44,10 @@ def points_of(outcome: Outcome) -> Floats:
     return outcome.points
 
 
-def intervals_of(quantiles: Floats, trial: Trial) -> dict[float, tuple[Floats, Floats]]:
+def intervals_of(quantiles: Floats, levels: Sequence[float]) -> dict[float, tuple[Floats, Floats]]:
     """The lower and upper ends under each level. The widest interval has the outermost ends."""
-    widest_first = sorted(trial.levels, reverse=True)
-    depths = {level: widest_first.index(level) for level in trial.levels}
+    widest_first = sorted(levels, reverse=True)
+    depths = {level: widest_first.index(level) for level in levels}
     return {level: (quantiles[..., at], quantiles[..., -1 - at]) for level, at in depths.items()}
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fcast.scoring.summary import Entry, Gain, Standings, Verdict
 from fcast.scoring.uncertainty import Design
-from fcast.wording import agreeing, counted, duration, listed, number, percent
+from fcast.wording import agreeing, counted, duration, listed, number, percent, signed_percent
 
 
 def worded(standings: Standings) -> Verdict:
@@ -176,7 +176,7 @@ def _habits(standings: Standings) -> Iterator[str]:
         (verdict.run_high, "high", "make-to-stock goods, where running out costs most"),
         (verdict.run_low, "low", "perishable or costly goods, where a surplus costs most"),
     ):
-        leans = [f"{m} ({percent(standings.entry(m).lean.value, signed=True)})" for m in models]
+        leans = [f"{m} ({signed_percent(standings.entry(m).lean.value)})" for m in models]
         if leans:
             yield f"{agreeing(leans, 'runs', 'run')} {side}, which suits {stock}."
 

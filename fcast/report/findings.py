@@ -1,0 +1,94 @@
+"""What the models found: orders, parameters, importances, components and smooths."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+import numpy as np
+
+from fcast import store, wording
+from fcast.outcome import Curve, Finding, Outcome
+from fcast.report.markup import Cell, Table
+from fcast.report.plots import Figure, Plot, Trace
+from fcast.report.subject import Block, Folded, Paragraph, Subject
+from fcast.scoring.samples import evenly
+from fcast.scoring.uncertainty import ALPHA
+
+_MOST_TERMS = 15
+_MOST_CHOICES = 5
+_MOST_CURVES = 12
+_MOST_POINTS = 400
+_MOST_SERIES = 8
+
+
+def what_was_found(subject: Subject) -> Iterator[Block]:
+    explained = [outcome for outcome in subject.outcomes if outcome.findings or outcome.curves]
+    if explained:
+        yield Paragraph("From each model's last fit. findings.csv has every value.")
+    for outcome in explained:
+        blocks: list[Block] = [_curves(subject, outcome)] if outcome.curves else []
+        blocks += [_tally(outcome.findings)] if outcome.findings else []
+        yield Folded(outcome.model, blocks, opened=outcome is explained[0] or bool(outcome.curves))
+
+
+def _tally(findings: Sequence[Finding]) -> Table:
+    kinds: dict[str, dict[str, list[float | str]]] = defaultdict(lambda: defaultdict(list))
+    for finding in findings:
+        kinds[finding.kind][finding.term].append(finding.value)
+    rows = [
+        [Cell(kind.replace("_", " ")), Cell(term), Cell(_summary(kind, terms[term]))]
+        for kind, terms in kinds.items()
+        for term in sorted(terms, key=lambda term: -len(terms[term]))[:_MOST_TERMS]
+    ]
+    cut = any(len(terms) > _MOST_TERMS for terms in kinds.values())
+    note = f"At most {_MOST_TERMS} terms of each kind are shown." if cut else ""
+    return Table(["kind", "term", "value"], rows, (0, 1, 2), note)
+
+
+def _summary(kind: str, values: Sequence[float | str]) -> str:
+    """One value as it is; several as a tally of choices, or as their median and range."""
+    numbers = [value for value in values if not isinstance(value, str) and value == value]
+    if len(values) == 1:
+        return _plain(values[0])
+    if not numbers:
+        counts = Counter(map(str, values)).most_common()
+        tally = [f"{choice} in {count:,}" for choice, count in counts[:_MOST_CHOICES]]
+        rest = sum(count for _, count in counts[_MOST_CHOICES:])
+        return f"{'; '.join(tally + [f'others in {rest:,}'] * bool(rest))} series"
+    over = wording.counted(len(numbers), "series")
+    if kind == "p_value":
+        return f"under {ALPHA} in {sum(value < ALPHA for value in numbers):,} of {over}"
+    middle, least, most = (_plain(pick) for pick in (median(numbers), min(numbers), max(numbers)))
+    return f"median {middle}, from {least} to {most} over {over}"
+
+
+def _plain(value: float | str) -> str:
+    if isinstance(value, str):
+        return value
+    return f"{value:,.0f}" if float(value).is_integer() else wording.number(value)
+
+
+def _curves(subject: Subject, outcome: Outcome) -> Figure:
+    available = list(dict.fromkeys(curve.series for curve in outcome.curves))
+    names = list(dict.fromkeys(curve.name for curve in outcome.curves))[:_MOST_CURVES]
+    room = subject.allowance // (8 * _MOST_POINTS * len(names))
+    series = available[: min(max(room, 1), _MOST_SERIES)]
+    traces: dict[str, list[Trace]] = defaultdict(list)
+    for curve in outcome.curves:
+        if curve.series in series and curve.name in names:
+            when = {"series": series.index(curve.series)}
+            traces[curve.name] += _traces(curve, subject.colour_of(outcome.model), when)
+    caption = f"The parts of {outcome.model}'s fit, with their uncertainty."
+    if len(series) < (total := subject.trial.dataset.panel.n_series) and series != [""]:
+        caption += f" report.html offers the first {len(series)} of the {total:,} series."
+    plots = [Plot(name, drawn) for name, drawn in traces.items()]
+    name = subject.named(f"curves-{store.slug(outcome.model)}")
+    return Figure(name, caption, plots, {"series": series})
+
+
+def _traces(curve: Curve, colour: str, when: dict[str, int]) -> Iterator[Trace]:
+    kept = evenly(np.arange(len(curve.x)), _MOST_POINTS)
+    x, y = curve.x[kept], curve.y[kept]
+    if curve.lower is not None and curve.upper is not None:
+        yield Trace("band", x, y, colour, "", curve.lower[kept], curve.upper[kept], when=when)
+    yield Trace("line", x, y, colour, when=when)

@@ -1,0 +1,121 @@
+"""Whether the one-step errors hold a pattern that a model could have used."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import special
+
+from fcast import wording
+from fcast.metrics.score import Z_95, mean_of_defined
+from fcast.outcome import Outcome
+from fcast.panel import Floats, Ints
+from fcast.report.markup import Cell, Table, figure_cell
+from fcast.report.plots import GREY, Figure, Plot, Trace
+from fcast.report.subject import Block, Paragraph, Subject
+from fcast.scoring.samples import evenly, points_of
+from fcast.scoring.uncertainty import ALPHA
+
+_FEWEST_ERRORS = 10
+_MOST_SERIES = 300
+_MOST_LAGS = 24
+_EDGES = np.linspace(-4.25, 4.25, 18)
+
+
+def residual_checks(subject: Subject) -> Iterator[Block]:
+    if not subject.outcomes:
+        return
+    origins = subject.trial.schedule.origins
+    tested = np.count_nonzero(np.diff(origins) == 1) >= 2 * _FEWEST_ERRORS
+    rows = evenly(np.flatnonzero(subject.samples.present.any(axis=(1, 2))), _MOST_SERIES)
+    found = {o.model: _errors(subject, o, rows, tested) for o in subject.outcomes}
+    errors = {model: values for model, values in found.items() if len(values)}
+    if not errors:
+        yield Paragraph("There are too few consecutive one-step errors to check.")
+        return
+    panel = subject.trial.dataset.panel
+    count = min(int(np.median(np.sum(~np.isnan(e), axis=1))) for e in errors.values())
+    lags = min(max(2 * panel.season, 10), count // 5, _MOST_LAGS)
+    correlations = {model: autocorrelations(values, lags) for model, values in errors.items()}
+    yield _figure(subject, errors, correlations, count, "in the test" if tested else "in training")
+    yield _table(subject, errors, correlations)
+
+
+def _errors(subject: Subject, outcome: Outcome, rows: Ints, tested: bool) -> Floats:
+    """By series and period, for the series that have enough of them and whose errors vary."""
+    schedule, values = subject.trial.schedule, subject.trial.dataset.panel.values[rows]
+    forecasts = np.full(values.shape, np.nan)
+    if tested:
+        forecasts[:, schedule.columns[:, 0]] = points_of(outcome)[rows, :, 0]
+    elif outcome.train is not None:
+        forecasts[:, schedule.training] = outcome.train[rows]
+    errors = forecasts - values
+    span = np.fmax.reduce(errors, axis=1) - np.fmin.reduce(errors, axis=1)
+    varying = span > 1e-9 * np.fmax.reduce(np.abs(values), axis=1)
+    usable: Floats = errors[varying & (np.sum(~np.isnan(errors), axis=1) >= _FEWEST_ERRORS)]
+    return usable
+
+
+def autocorrelations(errors: Floats, lags: int) -> Floats:
+    """By series and lag from 1. A pair with a missing value adds nothing."""
+    centred = np.nan_to_num(errors - mean_of_defined(errors)[:, None])
+    products = [(centred[:, lag:] * centred[:, :-lag]).sum(axis=1) for lag in range(1, lags + 1)]
+    return np.asarray(np.transpose(products) / np.sum(centred**2, axis=1, keepdims=True))
+
+
+def ljung_box(errors: Floats, correlations: Floats) -> Floats:
+    """Each series' p-value for having no autocorrelation."""
+    count, lags = np.sum(~np.isnan(errors), axis=1, keepdims=True), correlations.shape[1]
+    terms = count * (count + 2) * correlations**2 / np.maximum(count - np.arange(1, lags + 1), 1)
+    return np.asarray(special.chdtrc(lags, terms.sum(axis=1)))
+
+
+def _figure(
+    subject: Subject,
+    errors: dict[str, Floats],
+    correlations: dict[str, Floats],
+    count: int,
+    where: str,
+) -> Figure:
+    lags = np.arange(1, next(iter(correlations.values())).shape[1] + 1)
+    centres = (_EDGES[1:] + _EDGES[:-1]) / 2
+    bound = np.full(len(lags), Z_95 / np.sqrt(count))
+    patterns = [Trace("band", lags, 0 * bound, GREY, "range of chance", -bound, bound)]
+    shapes = [Trace("dashes", centres, 100 * np.diff(special.ndtr(_EDGES)), GREY, "normal")]
+    for at, (model, values) in enumerate(errors.items()):
+        colour, when = subject.colour_of(model), {"model": at}
+        patterns.append(Trace("bars", lags, correlations[model].mean(axis=0), colour, when=when))
+        scores = (values / np.nanstd(values, axis=1, keepdims=True))[~np.isnan(values)]
+        shares = 100 * np.histogram(np.clip(scores, -4, 4), _EDGES)[0] / len(scores)
+        shapes.append(Trace("bars", centres, shares, colour, when=when))
+    plots = [
+        Plot("Autocorrelation", patterns, "lag"),
+        Plot("Distribution", shapes, "error, in standard deviations", "% of errors"),
+    ]
+    caption = (
+        f"One-step errors {where}. A bar beyond the range of chance is a pattern that the model "
+        "left unused; a distribution off 0 is a bias."
+    )
+    if (total := subject.trial.dataset.panel.n_series) > 1:
+        caption += f" Averaged over {max(map(len, errors.values())):,} of the {total:,} series."
+    return Figure(subject.named("residuals"), caption, plots, {"model": list(errors)})
+
+
+def _table(subject: Subject, errors: dict[str, Floats], correlations: dict[str, Floats]) -> Table:
+    single = subject.trial.dataset.panel.n_series == 1
+    rows = []
+    for model, values in errors.items():
+        p_values = ljung_box(values, correlations[model])
+        failing = figure_cell(100 * np.mean(p_values < ALPHA), wording.percent)
+        lean = subject.standings.entry(model).lean.value
+        rows.append(
+            [
+                Cell(model),
+                figure_cell(lean, wording.signed_percent),
+                figure_cell(round(correlations[model][:, 0].mean(), 3), "{:.2f}".format),
+                figure_cell(p_values[0], wording.probability) if single else failing,
+            ]
+        )
+    test = "Ljung-Box p" if single else "series that fail Ljung-Box"
+    note = "Under 0.05, a pattern is left." if single else "By chance alone, about 5% would fail."
+    header = ["model", "bias in the test", "autocorrelation at lag 1", test]
+    return Table(header, rows, note=note, name=subject.named("residuals"))
