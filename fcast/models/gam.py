@@ -14,7 +14,7 @@ from fcast.models.gam_smooths import Smooth
 from fcast.models.protocol import Setup, require_observations
 from fcast.models.regressors import Regressors
 from fcast.outcome import Curve, Finding
-from fcast.panel import Floats, Forecast, Future, Panel, Times
+from fcast.panel import Floats, Forecast, Future, Ints, Panel, Times
 from fcast.spec.models.structural import Gam
 
 _CURVE_POINTS = 60
@@ -39,7 +39,7 @@ class Terms:
         edges = accumulate((smooth.width for smooth in self.smooths), initial=1)
         return [slice(*pair) for pair in pairwise(edges)]
 
-    def design(self, history: Panel, future: Future | None, rows: slice | Times) -> Floats:
+    def design(self, history: Panel, future: Future | None, rows: slice | Ints) -> Floats:
         (x,) = self.regressors.matrix(history, future)
         time = np.arange(len(x), dtype=float)[rows]
         variables = [*[time] * len(self.clock), *x[rows].T]
@@ -58,8 +58,9 @@ class Terms:
 class FittedGam:
     """The predictor is (design - `centres`) @ `coefficients`.
 
-    The coefficients' posterior covariance is `root` @ `root`.T. `dates` are the times of the
-    columns at which the trend is drawn.
+    The coefficients' posterior covariance is `root` @ `root`.T. After column `last`, the
+    trend's slope may wander with the variance `bending` a period, as its penalty supposes.
+    `dates` are the times of the columns at which the trend is drawn.
     """
 
     terms: Terms
@@ -69,6 +70,8 @@ class FittedGam:
     root: Floats
     dispersion: float
     freedom: float
+    last: int
+    bending: float
     probabilities: tuple[float, ...]
     findings: Sequence[Finding]
     dates: Times
@@ -78,9 +81,10 @@ class FittedGam:
         points = self._response(design)
         if not self.probabilities:
             return Forecast(points[None])
-        uncertainty = np.sum((design @ self.root) ** 2, axis=1, keepdims=True)
+        beyond = np.maximum(history.n_periods + np.arange(future.steps) - self.last, 0)
+        uncertainty = np.sum((design @ self.root) ** 2, axis=1) + self.bending * beyond**3.0 / 3
         quantiles = self._normal if self.link == "identity" else self._beta
-        return Forecast(points[None], quantiles(points[:, None], uncertainty)[None])
+        return Forecast(points[None], quantiles(points[:, None], uncertainty[:, None])[None])
 
     def one_step(self, history: Panel) -> Floats:
         return self._response(self.terms.design(history, None, slice(None)) - self.centres)[None]
@@ -147,12 +151,14 @@ class GamModel:
             _covariance_root(solution),
             solution.dispersion,
             solution.residual_freedom,
+            int(observed[-1]),
+            _bending(terms, solution),
             setup.probabilities,
             list(_findings(terms, solution)),
             history.times[0, _drawn_columns(observed[0], observed[-1])],
         )
 
-    def _terms(self, history: Panel, setup: Setup, observed: Times) -> Terms:
+    def _terms(self, history: Panel, setup: Setup, observed: Ints) -> Terms:
         options = self.options
         default = [float(history.season)] if history.season > 1 else []
         clock = []
@@ -186,7 +192,7 @@ def _require_shares(history: Panel) -> None:
         )
 
 
-def _drawn_columns(first: float, last: float) -> Times:
+def _drawn_columns(first: float, last: float) -> Ints:
     return np.unique(np.linspace(first, last, _CURVE_POINTS).round().astype(np.int64))
 
 
@@ -199,6 +205,13 @@ def _covariance_root(solution: Solution) -> Floats:
     return np.asarray(
         vectors[:, kept] * np.sqrt(values[kept] * solution.dispersion) / sizes, np.float32
     )
+
+
+def _bending(terms: Terms, solution: Solution) -> float:
+    for smooth, span in zip(terms.clock, terms.spans, strict=False):
+        if smooth.basis == "spline":
+            return solution.dispersion / float(solution.penalty[span][-1])
+    return 0.0
 
 
 def _findings(terms: Terms, solution: Solution) -> Iterator[Finding]:

@@ -62,7 +62,7 @@ class Tracking(Options):
     due: str
     """The column of promised arrivals. A date alone means the midnight that begins it."""
     chain: OneOrMore[str] = Field(min_length=1)
-    """The events in their usual order, ending with delivery: values in `events`, or else columns."""
+    """The events in their usual order, delivery last: values in `events`, or else columns."""
     written_as: dict[str, OneOrMore[str]] = Field(default_factory=dict)
     """For events of the chain, their names in the data, as in {delivered: [DLV, POD]}."""
     shipped: str | None = None

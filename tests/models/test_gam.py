@@ -35,7 +35,8 @@ def test_fitted_values_errors_and_tests_match_mgcv(basis, link, method):
     fitted = fit(panel, basis=basis, link=link, method=method)
     assert fitted.one_step(panel)[0] == pytest.approx(mgcv["fitted"], abs=0.02 * panel.y.std())
     assert list(found(fitted, "edf").values()) == pytest.approx(mgcv["edf"], abs=0.1)
-    assert list(found(fitted, "p_value").values()) == pytest.approx(mgcv["p_value"], abs=0.03)
+    p_values = list(found(fitted, "p_value").values())
+    assert p_values == pytest.approx(mgcv["p_value"], rel=0.05, abs=0.002)
     design = fitted.terms.design(panel, None, slice(None)) - fitted.centres
     assert np.linalg.norm(design @ fitted.root, axis=1) == pytest.approx(mgcv["errors"], rel=0.05)
 
@@ -131,3 +132,16 @@ def test_saved_state_does_not_grow_with_the_history(periods, tmp_path):
     y, x = np.random.default_rng(6).normal(size=(2, periods))
     fitted = fit(panel_of(y, season=6, known={"x": x}), basis="gp")
     assert archive.save(fitted, tmp_path / "gam") < 12_000
+
+
+def test_intervals_allow_for_a_trend_that_goes_on_bending():
+    random = np.random.default_rng(7)
+    inside = []
+    for _ in range(150):
+        y = random.normal(0, 0.05, 120).cumsum().cumsum() + random.normal(size=120)
+        options = {"type": "gam", "trend_k": 30}
+        lower, upper = forecast_of(options, panel_of(y), 20, probabilities=(0.05, 0.95)).quantiles[
+            0, -1
+        ]
+        inside.append(lower <= y[-1] <= upper)
+    assert 0.82 < np.mean(inside) < 0.97
