@@ -17,8 +17,9 @@ TIMEOUTS = (2.5, 15)
 
 def fetch(options: DataOptions) -> list[Path]:
     """Every file that the dataset needs, checked against its sha256."""
-    source = options.source
-    return [*locate(source), *(locate(source.test) if source.test else [])]
+    tracked = options.tracking.sources() if options.tracking else []
+    sources = filter(None, [options.source, options.source.test, *tracked])
+    return [file for source in sources for file in locate(source)]
 
 
 def locate(source: Source) -> list[Path]:

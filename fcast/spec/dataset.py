@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from fcast.spec.base import OneOrMore, Options
 from fcast.spec.source import Source
+from fcast.spec.tracking import Tracking
 
 Period = Literal["hourly", "daily", "weekly", "monthly", "quarterly", "yearly"]
 
@@ -115,6 +116,8 @@ class DataOptions(Options):
     """A coarser period for each series."""
     season: int | None = Field(None, ge=1)
     """Periods in a season. By default it follows from the frequency."""
+    tracking: Tracking | None = None
+    """Make the target a share of late parcels. `source` is then the table of shipments."""
     diagnostics: bool = True
     """Whether `prepare` writes summary statistics, unit-root tests and their figures."""
 

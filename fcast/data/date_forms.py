@@ -1,0 +1,208 @@
+"""The ways in which one text can be read as a date. A column then votes for a form."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from functools import cache, partial
+from typing import Literal, NamedTuple
+
+from babel.dates import get_day_names, get_month_names, get_quarter_names
+
+LANGUAGES = ("en", "es", "es_PE", "pt", "fr", "de", "it", "nl")
+CENTURY_PIVOT = 45
+"""Two-digit years from this one on are in the 1900s."""
+
+Span = Literal["yearly", "half-yearly", "quarterly", "monthly", "weekly", "daily"]
+
+
+class Form(NamedTuple):
+    """A way to write dates: how notes describe it, its period, and any `date_format` for it."""
+
+    text: str
+    span: Span
+    pattern: str = ""
+
+
+YEAR = Form("years", "yearly")
+NAMED_SHORT = Form("month names with two-digit years", "monthly", "%b-%y")
+SERIAL = Form("Excel day numbers", "daily")
+EPOCH = Form("Unix times", "daily")
+
+_ORDINALS = {"st", "nd", "rd", "th", "er", "re", "do", "ro", "to", "o", "a", "e"}
+_FILLERS = _ORDINALS | {"de", "del", "of", "year", "ano", "fy", "cy", "ending", "month", "mes"}
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
+_MARKERS = {"w": "W", "wk": "W", "week": "W", "semana": "W", "m": "P", "h": "H", "s": "H"}
+_MARKERS |= {"semestre": "H", "q": "Q", "qtr": "Q", "trim": "Q", "tri": "Q"}
+_FOOTNOTE = re.compile(r"\s*(?:[(\[]\s*\w{1,4}\.?\s*[)\]]|\*+|(?<=[ \d])[pr]\.?|\d/)$|[¹²³]")
+_TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
+
+
+def readings(text: str) -> dict[Form, datetime]:
+    """Each form that the text fits, with the start of the period that it then means."""
+    shape, numbers = _tokens(text)
+    found = {}
+    for form, build in _candidates(shape, numbers, text):
+        with suppress(ValueError, OverflowError):
+            found[form] = build()
+    return found
+
+
+def lacks_year(text: str) -> bool:
+    """Whether the text is a month's name or a quarter, alone."""
+    shape, numbers = _tokens(text)
+    return shape == "M" or (shape in ("Qn", "nQ", "R") and 1 <= int(numbers[0]) <= 4)
+
+
+def folded(text: str) -> str:
+    """Lower case, without accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _tokens(text: str) -> tuple[str, list[str]]:
+    """A text's shape, and its numbers.
+
+    In a shape, Y is four digits, n one or two, and L any other number; M is a month's name, which
+    counts as a number; R a Roman numeral; Q, H, P and W mark a quarter, half, month and week.
+    """
+    shape, numbers = "", []
+    for token in _TOKEN.findall(folded(_FOOTNOTE.sub("", text))):
+        if token.isdecimal():
+            shape += "Y" if len(token) == 4 else "n" if len(token) <= 2 else "L"
+            numbers.append(token)
+        elif token in _ROMAN:
+            shape += "R"
+            numbers.append(_ROMAN[token])
+        elif token not in _FILLERS:
+            meaning = _MARKERS.get(token) or _vocabulary().get(token, "?")
+            shape += "M" if meaning.isdigit() else meaning
+            numbers += [meaning] * meaning.isdigit()
+    return (shape.replace("R", "n") if "Q" in shape or "H" in shape else shape), numbers
+
+
+@cache
+def _vocabulary() -> dict[str, str]:
+    """Babel's words: a month's number, Q for a quarter, and nothing for a weekday."""
+    words = dict.fromkeys(["feira"], "")
+    months = defaultdict(set)
+    for language in LANGUAGES:
+        for width in ("wide", "abbreviated"):
+            for name in get_day_names(width, locale=language).values():
+                words[_TOKEN.findall(folded(name))[0]] = ""
+            for name in get_quarter_names(width, locale=language).values():
+                words |= {word: "Q" for word in _TOKEN.findall(folded(name)) if word.isalpha()}
+            for number, name in get_month_names(width, locale=language).items():
+                word = folded(name).rstrip(".")
+                for length in range(3, len(word) + 1):
+                    months[word[:length]].add(str(number))
+    return words | {word: min(found) for word, found in months.items() if len(found) == 1}
+
+
+Candidates = Iterator[tuple[Form, Callable[[], datetime]]]
+
+
+def _candidates(shape: str, numbers: list[str], text: str) -> Candidates:
+    kinds = re.sub("[QHPW]", "", shape)
+    marker = shape.strip("YnR")
+    if shape in ("Y", "L"):
+        yield from _compact(numbers[0], text)
+    elif marker in ("Q", "H", "P", "W") or shape in ("YR", "RY"):
+        if kinds in ("Yn", "nY", "nn", "YR", "RY"):
+            year_first = kinds[0] == "Y" or (kinds == "nn" and len(numbers[0]) > len(numbers[1]))
+            year, part = numbers if year_first else numbers[::-1]
+            yield _marked(marker or "Q", year, int(part))
+    elif len(numbers) == len(shape) == 2:
+        yield from _pairs(shape, numbers)
+    elif len(numbers) == len(shape) == 3:
+        yield from _triples(shape, numbers, text)
+
+
+def _compact(digits: str, text: str) -> Candidates:
+    if len(digits) == 4 and 1500 <= int(digits) <= 2500:
+        yield YEAR, partial(_day, digits, 1, 1)
+    if digits != text:
+        return
+    if len(digits) == 5 and 20_000 <= int(digits) < 60_000:
+        yield SERIAL, lambda: datetime(1899, 12, 30) + timedelta(int(digits))
+    if len(digits) in (10, 13) and digits[0] == "1":
+        yield EPOCH, lambda: datetime(1970, 1, 1) + timedelta(seconds=int(digits[:10]))
+    if len(digits) == 6 and digits[:2] in ("18", "19", "20"):
+        yield from _pairs("Yn", [digits[:4], digits[4:]])
+    if len(digits) in (8, 10, 12, 14) and digits[:2] in ("18", "19", "20"):
+        parts = [int(digits[:4]), *map(int, re.findall("..", digits[4:]))]
+        yield Form("year, month and day", "daily"), partial(datetime, *parts)
+
+
+def _marked(marker: str, year: str, part: int) -> tuple[Form, Callable[[], datetime]]:
+    if marker == "W":
+        return Form("ISO weeks", "weekly"), partial(_week, year, part)
+    spans: dict[str, tuple[Span, int]] = {
+        "P": ("monthly", 1),
+        "Q": ("quarterly", 3),
+        "H": ("half-yearly", 6),
+    }
+    span, months = spans[marker]
+    return Form(f"{span} periods", span), partial(_day, year, months * (part - 1) + 1, 1)
+
+
+def _pairs(shape: str, numbers: list[str]) -> Candidates:
+    first, second = numbers
+    if shape in ("YM", "MY", "Yn", "nY"):
+        year, part = (first, second) if shape[0] == "Y" else (second, first)
+        yield Form("year and month", "monthly"), partial(_day, year, part, 1)
+        if "n" in shape:
+            yield Form("year and week", "weekly"), partial(_week, year, int(part))
+    if shape in ("Mn", "nM"):
+        month, year = (first, second) if shape == "Mn" else (second, first)
+        yield NAMED_SHORT, partial(_day, year, month, 1)
+    if shape == "nn":
+        yield Form("month and two-digit year", "monthly", "%m/%y"), partial(_day, second, first, 1)
+        yield Form("two-digit year and month", "monthly", "%y/%m"), partial(_day, first, second, 1)
+    if shape == "YY" and first == second:
+        yield YEAR, partial(_day, first, 1, 1)
+    if shape in ("Yn", "YY") and str(int(first) + 1).endswith(second.zfill(2)):
+        yield Form("split years", "yearly"), partial(_day, first, 1, 1)
+
+
+def _triples(shape: str, numbers: list[str], text: str) -> Candidates:
+    orders = {
+        "Ynn": ["ymd"],
+        "YMn": ["ymd"],
+        "nMY": ["dmy"],
+        "nMn": ["dmy"],
+        "MnY": ["mdy"],
+        "Mnn": ["mdy"],
+        "nnY": ["dmy", "mdy"],
+        "nnn": ["dmy", "mdy", "ymd"],
+    }
+    separator = found[0] if (found := re.search(r"[-/.]", text)) else " "
+    for order in orders.get(shape, []):
+        part = dict(zip(order, numbers, strict=True))
+        words = {
+            "d": ("day", "%d"),
+            "m": ("month name", "%b") if "M" in shape else ("month", "%m"),
+            "y": ("year", "%Y") if "Y" in shape else ("two-digit year", "%y"),
+        }
+        names, codes = zip(*(words[letter] for letter in order), strict=True)
+        form = Form("{}, {} and {}".format(*names), "daily", separator.join(codes))
+        yield form, partial(_day, part["y"], part["m"], part["d"])
+
+
+def _year(digits: str) -> int:
+    if len(digits) == 1:
+        raise ValueError(digits)
+    year = int(digits)
+    return year if len(digits) == 4 else year + (1900 if year >= CENTURY_PIVOT else 2000)
+
+
+def _day(year: str, month: str | int, day: str | int) -> datetime:
+    return datetime(_year(year), int(month), int(day))
+
+
+def _week(year: str, week: int) -> datetime:
+    return datetime.combine(date.fromisocalendar(_year(year), week, 1), datetime.min.time())

@@ -1,0 +1,168 @@
+"""Finding the row that names the columns, under any titles."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fcast.data.clocks import split_clocks
+from fcast.data.date_forms import YEAR, lacks_year, readings
+from fcast.data.numbers import is_number
+from fcast.data.table import Table
+from fcast.data.vocabulary import TIME_ROLES, suggests
+from fcast.dataset import Note
+from fcast.errors import InputError
+from fcast.panel import Bools
+from fcast.spec.dataset import column_key
+from fcast.wording import counted
+
+HEAD_ROWS = 200
+HEAD_COLUMNS = 60
+
+
+def under_header(grid: Table, line: int | None, wanted: Sequence[str], notes: list[Note]) -> Table:
+    """A grid's rows below its header, which is on `line` or is found, without the blank ones."""
+    if line is None:
+        row = _find_header(grid.frame, wanted)
+    elif line and line not in grid.frame.index:
+        raise InputError(f"{grid.name} has no {grid.line_word} {line}. Correct `source.header`.")
+    else:
+        row = grid.frame.index.get_loc(line) if line else -1
+    if row > 0:
+        text = (
+            f"The header is at {grid.place(row)}; what is above it is left out (`source.header`)."
+        )
+        notes.append(Note("rows", text, row))
+    elif row < 0 and line is None:
+        notes.append(Note("inferred", f"{grid.name} has no header (`source.header`)."))
+    body = replace(grid, frame=grid.frame.iloc[row + 1 :])
+    if row >= 0:
+        _refuse_overflow(body, grid.frame.iloc[row].isna().to_numpy())
+    names = _names(grid.frame, row)
+    used = [bool(name) or bool(_filled(body.frame[c]).any()) for c, name in enumerate(names)]
+    frame = body.frame.set_axis(_distinct_names(names), axis=1).loc[:, used]
+    blank = _blank_rows(frame)
+    if count := int(blank.sum()):
+        notes.append(Note("rows", f"{grid.name}: left out {counted(count, 'blank row')}.", count))
+    return replace(body, frame=frame).take(~blank)
+
+
+def first_record(grid: pd.DataFrame) -> int | None:
+    """The position of the first row that reads as data: a number, and another or a date."""
+    cells, numbers = _head(grid)
+    filled = (cells != "").sum(axis=1)
+    usual = np.median(filled[numbers.any(axis=1)]) if numbers.any() else np.inf
+    for row in np.flatnonzero(numbers.any(axis=1) & (2 * filled >= usual)):
+        values = cells[row, numbers[row]]
+        if _count_periods(values):
+            continue
+        if len(values) > 1 or usual == 1 or any(map(_is_time, cells[row, ~numbers[row]])):
+            return int(row)
+    return None
+
+
+def _head(grid: pd.DataFrame) -> tuple[np.ndarray, Bools]:
+    """The first cells, stripped, and which of them are numbers."""
+    corner = grid.iloc[:HEAD_ROWS, :HEAD_COLUMNS]
+    texts = pd.Series(corner.to_numpy().ravel(), dtype=str).fillna("").str.strip()
+    return texts.to_numpy().reshape(corner.shape), is_number(texts).reshape(corner.shape)
+
+
+def _count_periods(values: np.ndarray) -> bool:
+    """Whether numbers count along a row, as 2021 2022, 202212 202301 or 1 2 3 4 do in a header."""
+    if not all(value.isdecimal() for value in values):
+        return False
+    steps = np.abs(np.diff([int(value) for value in values]))
+    if all(len(value) in (4, 6, 8) and readings(value) for value in values):
+        return bool(steps.size and steps.all() and (steps.max() <= 10 or len(values[0]) > 4))
+    return len(steps) > 2 and bool((steps == 1).all())
+
+
+def _is_time(text: str) -> bool:
+    return bool(text and (lacks_year(text) or readings(split_clocks(pd.Series([text]))[0][0])))
+
+
+def _find_header(grid: pd.DataFrame, wanted: Sequence[str]) -> int:
+    """The fullest row above the data, or -1. Titles are shorter, and rows of codes come later."""
+    cells, numbers = _head(grid)
+    record = first_record(grid)
+    keys = set(map(column_key, wanted))
+    named = [len(keys.intersection(map(column_key, row))) for row in cells[:record]]
+    if keys and len(keys) in named:
+        return named.index(len(keys))
+    filled = cells != ""
+    in_use = filled[record:].mean(axis=0) > 0.1
+    fullness = filled[:record, in_use].sum(axis=1)
+    if not fullness.any():
+        return -1
+    # A header over one column of values may leave its corner empty, and is then as short as a title.
+    fullness += ~filled[:record, in_use.argmax()] & (fullness == in_use.sum() - 1) & (fullness > 0)
+    blocks = np.cumsum(~filled.any(axis=1))
+
+    def rank(row: int) -> tuple[int, ...]:
+        short = [cell for cell in cells[row] if len(cell.split()) <= 3]
+        timed = any(suggests(cell, *TIME_ROLES) for cell in short) and not any(
+            map(_is_time, cells[row, 1:2])
+        )
+        return (
+            fullness[row],
+            named[row],
+            timed and record is not None,
+            blocks[row] * (record is not None),
+            -row,
+        )
+
+    return max(range(len(fullness)), key=rank)
+
+
+def _names(grid: pd.DataFrame, row: int) -> list[str]:
+    """The header's cells. Months or quarters across it take their years from the row above."""
+    if row < 0:
+        return [""] * grid.shape[1]
+    above, names = (
+        [" ".join(cell.split()) for cell in grid.iloc[r].fillna("")] for r in (max(row - 1, 0), row)
+    )
+    years = pd.Series([cell if YEAR in readings(cell) else None for cell in above[:2000]]).ffill()
+    if years.notna().any() and sum(map(lacks_year, names)) > 1:
+        return [
+            f"{year} {name}" if pd.notna(year) and lacks_year(name) else name
+            for year, name in zip(years.reindex(range(len(names))), names, strict=True)
+        ]
+    return names
+
+
+def _distinct_names(names: list[str]) -> list[str]:
+    totals, seen = Counter(names), Counter[str]()
+    distinct = []
+    for position, name in enumerate(names, 1):
+        seen[name] += 1
+        numbered = f"{name} ({seen[name]})" if totals[name] > 1 else name
+        distinct.append(numbered if name else f"column {position}")
+    return distinct
+
+
+def _refuse_overflow(body: Table, past_header: Bools) -> None:
+    """A data row with more cells than the header has a separator inside a value."""
+    for column in np.flatnonzero(past_header):
+        for row in np.flatnonzero(_filled(body.frame[column])):
+            if is_number(body.frame.iloc[row].dropna().str.strip()).any():
+                raise InputError(
+                    f"{body.place(row)} has more cells than the header's {(~past_header).sum()}.\n"
+                    f'Put values that hold a "{body.separator}" in quotes, or set '
+                    "`source.separator` or `source.header`."
+                )
+
+
+def _filled(column: pd.Series) -> Bools:
+    return np.asarray((column.str.len() > 0) & ~column.str.isspace())
+
+
+def _blank_rows(frame: pd.DataFrame) -> Bools:
+    blank = np.ones(len(frame), bool)
+    for name in frame:
+        if not blank.any():
+            break
+        blank &= ~_filled(frame[name])
+    return blank

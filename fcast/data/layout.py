@@ -1,0 +1,137 @@
+"""Tables with a column for each period, turned into a row for each value."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fcast.data.clocks import split_clocks
+from fcast.data.date_forms import YEAR, lacks_year, readings
+from fcast.data.dates import PERIOD_NUMBER
+from fcast.data.numbers import is_number, mostly_numbers
+from fcast.data.table import Table, distinct
+from fcast.data.time_columns import find_time
+from fcast.dataset import Note
+from fcast.errors import InputError
+from fcast.spec.dataset import DataOptions
+from fcast.wording import counted
+
+
+def lengthen(table: Table, options: DataOptions, notes: list[Note]) -> Table:
+    """The table itself, unless time runs across its header or only down its rows."""
+    if table.implied or any(map(table.has, options.target)) and len(table.names) > 1:
+        return table
+    if len(table.names) == 1 and not options.time:
+        notes.append(Note("inferred", f"{table.name} has no dates: its lines count as periods."))
+        return replace(
+            table, frame=table.frame.assign(period=table.frame.index - table.frame.index[0] + 1)
+        )
+    periods, kind = _period_columns(table)
+    others = [name for name in table.names if name not in set(periods)]
+    if len(periods) < min(max(len(others), 2), 6):
+        return table
+    given = [name for name in options.time if table.has(name)]
+    down = given or (find_time(table, others) if others else [])
+    if kind == "yearless":
+        if not down:
+            raise InputError(f'{table.name}: "{periods[0]}" has no year. Add a column of years.')
+        return _melt(table, periods, options, notes, before=down)
+    if kind == "years" and (months := [name for name in others if _lacks_years(table, name)]):
+        return _melt(table, periods, options, notes, after=months[:1])
+    if (
+        kind == "dates"
+        or not down
+        or (kind == "years" and not given and not _varies_as_time(table, down))
+    ):
+        return _melt(table, periods, options, notes, ragged=kind == "numbers")
+    return table
+
+
+def _period_columns(table: Table) -> tuple[list[str], str]:
+    """The columns named after periods, and whether as dates, years, numbers or yearless."""
+    names = table.names
+    if len(alone := [name for name in names if lacks_year(name)]) > 2 and len(alone) <= 17:
+        return alone, "yearless"
+    days = split_clocks(pd.Series(names, dtype=str))[0]
+    forms = {name: readings(day) for name, day in zip(names, days, strict=True)}
+    dated = [name for name in names if forms[name]]
+    numbered = [name for name in names if re.fullmatch(PERIOD_NUMBER, name)]
+    if dated and len(dated) >= 0.8 * len(numbered):
+        if all(YEAR in forms[name] for name in dated):
+            return _between(names, dated), "years"
+        return _between(names, dated), "numbers" if all(map(str.isdecimal, dated)) else "dates"
+    prefix = numbered[-1].rstrip("0123456789") if numbered else ""
+    numbered = [name for name in numbered if name.rstrip("0123456789") == prefix]
+    while numbered and not mostly_numbers(table.frame[numbered[0]]):
+        numbered = numbered[1:]
+    return (numbered if len(numbered) > 2 else []), "numbers"
+
+
+def _between(names: list[str], dated: list[str]) -> list[str]:
+    """A mistyped date among the periods stays one of them, so that it is reported."""
+    return names[names.index(dated[0]) : names.index(dated[-1]) + 1]
+
+
+def _lacks_years(table: Table, name: str) -> bool:
+    return bool(distinct(table.frame[name].head(24))[1].map(lacks_year).mean() > 0.5)
+
+
+def _varies_as_time(table: Table, names: Sequence[str]) -> bool:
+    return not table.frame[list(names)].duplicated().any() and not mostly_numbers(
+        table.frame[names[0]]
+    )
+
+
+def _melt(
+    table: Table,
+    periods: list[str],
+    options: DataOptions,
+    notes: list[Note],
+    before: Sequence[str] = (),
+    after: Sequence[str] = (),
+    ragged: bool = False,
+) -> Table:
+    table = _without_notes(table, periods, notes)
+    time = next((name for name in options.time if not table.has(name)), None) or _free(
+        table, "period"
+    )
+    target = options.target[0] if options.target else _free(table, "value")
+    rows = np.tile(np.arange(len(table)), len(periods))
+    others = table.frame.drop(columns=periods)
+    frame = others.astype({n: "category" for n in others if others[n].dtype == "str"}).iloc[rows]
+    labels = periods
+    if ragged and not periods[0].isdecimal() and re.fullmatch(PERIOD_NUMBER, table.names[0]):
+        # The id column took the first number, as in V1, V2, V3.
+        labels = [str(number) for number in range(1, len(periods) + 1)]
+    frame[time] = pd.Categorical.from_codes(np.arange(len(periods)).repeat(len(table)), labels)
+    frame[target] = pd.concat([table.frame[name] for name in periods]).array
+    implied = {"time": [*before, time, *after], "target": [target]}
+    long = replace(table, frame=frame, implied=implied, melted=True)
+    notes.append(
+        Note("inferred", f"Time runs across the columns, from {periods[0]} to {periods[-1]}.")
+    )
+    if not ragged:
+        return long
+    filled = np.asarray(frame[target].notna() & (frame[target] != "")).reshape(len(periods), -1)
+    return long.take(np.logical_or.accumulate(filled[::-1])[::-1].ravel())
+
+
+def _without_notes(table: Table, periods: list[str], notes: list[Note]) -> Table:
+    """Rows without a number, above the first series or below the last, are units and footnotes."""
+
+    def holds_numbers(row: int) -> bool:
+        return bool(is_number(distinct(table.frame[periods].iloc[row].astype(str))[1]).any())
+
+    rows = range(len(table))
+    first = next(filter(holds_numbers, rows), 0)
+    last = next(filter(holds_numbers, reversed(rows)), rows[-1])
+    if count := len(table) - (last + 1 - first):
+        text = f"Left out {counted(count, 'row')} of notes, as at {table.place(0 if first else last + 1)}."
+        notes.append(Note("rows", text, count))
+    return table.take(np.arange(first, last + 1))
+
+
+def _free(table: Table, name: str) -> str:
+    return _free(table, f"{name}_") if table.has(name) else name

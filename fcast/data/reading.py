@@ -1,0 +1,84 @@
+"""A source as dated rows, with a role for each column that matters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fcast.data.dates import Stamps
+from fcast.data.layout import lengthen
+from fcast.data.reader import join, read_tables
+from fcast.data.roles import find_series, find_target, unclaimed
+from fcast.data.rows import dated_rows
+from fcast.data.table import Table, listing
+from fcast.data.time_columns import find_time
+from fcast.dataset import Note
+from fcast.errors import InputError
+from fcast.spec.dataset import DataOptions
+from fcast.spec.source import Source
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`options` names the time, target and series. Files from number `test_from` on are the test."""
+
+    table: Table
+    stamps: Stamps
+    options: DataOptions
+    test_from: int | None
+
+
+def read(options: DataOptions, supplied: Sequence[str], notes: list[Note]) -> Reading:
+    """Read the source, and infer the roles that the options leave open."""
+    tables = _long_tables(options.source, options, notes)
+    test_from = len(tables) if options.source.test else None
+    if options.source.test:
+        tables += _long_tables(options.source.test, options, notes)
+    table = join(tables).where(options.where, notes)
+    del tables
+    # Who names the time and the target, and forgets the series, is told of the duplicates.
+    open_series = not options.series and (table.melted or not (options.time and options.target))
+    implied = {
+        key: value
+        for key, value in table.implied.items()
+        if table.melted or not getattr(options, key)
+    }
+    options = options.model_copy(update=implied)
+    if not options.time:
+        options = _inferred(options, "time", _time(table, options), notes)
+    table, stamps = dated_rows(table, options, notes)
+    if open_series and "series" not in implied and options.duplicates in ("error", "last"):
+        series = _series(table, stamps, unclaimed(table, options, supplied), test_from)
+        options = _inferred(options, "series", series, notes)
+    if not options.target:
+        names = [name for name in unclaimed(table, options, supplied) if name not in options.static]
+        options = _inferred(options, "target", find_target(table, names, options.series), notes)
+    return Reading(table, stamps, options, test_from)
+
+
+def _long_tables(source: Source, options: DataOptions, notes: list[Note]) -> list[Table]:
+    wanted = [*options.time, *options.target, *options.series, *options.where]
+    return [lengthen(table, options, notes) for table in read_tables(source, wanted, notes)]
+
+
+def _time(table: Table, options: DataOptions) -> list[str]:
+    if time := find_time(table, unclaimed(table, options)):
+        return time
+    raise InputError(
+        f"{table.name} has no column of dates or period numbers among {listing(table.names)}.\n"
+        "Name it with `time` (`--time` for init)."
+    )
+
+
+def _series(table: Table, stamps: Stamps, names: list[str], test_from: int | None) -> list[str]:
+    """A later file may number its periods afresh, so it says nothing of what the ids are."""
+    if test_from or (table.melted and stamps.local.dtype.kind != "M"):
+        rows = table.file_numbers < (test_from or 1)
+        if rows.any() and (series := find_series(table.take(rows), stamps.local[rows], names)):
+            return series
+    return [] if test_from else find_series(table, stamps.local, names) or []
+
+
+def _inferred(options: DataOptions, role: str, names: list[str], notes: list[Note]) -> DataOptions:
+    if names:
+        each = ", each a series" if role == "target" and len(names) > 1 else ""
+        notes.append(Note("inferred", f"`{role}` is {listing(names, 4)}{each}."))
+    return options.model_copy(update={role: names})

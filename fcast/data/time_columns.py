@@ -1,0 +1,138 @@
+"""Which columns tell the time, and how several of them make one."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from fcast.data.clocks import CLOCK, split_clocks
+from fcast.data.date_forms import EPOCH, SERIAL, YEAR, lacks_year, readings
+from fcast.data.dates import PERIOD_NUMBER
+from fcast.data.table import Table, distinct
+from fcast.data.vocabulary import TIME_ROLES, names_only, suggests
+
+SAMPLE_ROWS = 200
+SAMPLE_COLUMNS = 40
+PARTS = ("year", "quarter", "month", "week", "day", "hour")
+
+
+def find_time(table: Table, names: Sequence[str]) -> list[str]:
+    """The columns among `names` that tell the time; none where no column can."""
+    sample = table.frame.iloc[_sample_rows(len(table))]
+    likely = [n for i, n in enumerate(names) if i < SAMPLE_COLUMNS or suggests(n, *TIME_ROLES)]
+    kinds = {name: _kind(sample[name], name == names[0]) for name in likely[: 2 * SAMPLE_COLUMNS]}
+
+    def best(kind: str, role: str | None = None) -> list[str]:
+        found = [n for n in kinds if kinds[n] == kind and (role is None or names_only(n, role))]
+        found.sort(key=lambda name: (sample[name].nunique() < 2, not names_only(name, "time")))
+        return found[:1]
+
+    def part(role: str) -> list[str]:
+        return best("number", role) or best("yearless", role)
+
+    clock = best("clock") or part("hour")
+    if date := best("date"):
+        timed = split_clocks(distinct(sample[date[0]])[1])[1].nunique() > 1
+        return date + ([] if timed else clock)
+    if year := best("year"):
+        month = part("month") or best("yearless")
+        if month and (day := part("day")):
+            return year + month + day + clock
+        return year + (part("week") or month or part("quarter") or best("number", "time"))
+    numbers = [name for name in kinds if kinds[name] == "number"]
+    named = [name for name in numbers if suggests(name, *TIME_ROLES)]
+    return (best("number", "time") or named or [n for n in numbers if _counts(table, n)])[:1]
+
+
+def time_column(table: Table, names: Sequence[str]) -> pd.Series:
+    """The time columns as one, written so that its parts cannot be confused: 2023 Q1."""
+    if len(names) == 1:
+        return table.column(names[0])
+    if all(roles := [next((p for p in PARTS if names_only(n, p)), "") for n in names]):
+        names = sorted(names, key=lambda name: PARTS.index(roles[names.index(name)]))
+    if len(names) == 2 and _kind(table.column(names[1]).head(SAMPLE_ROWS), True) == "year":
+        names = names[::-1]
+    first = table.column(names[0])
+    if _kind(first.head(SAMPLE_ROWS), True) == "year":
+        # Reports write a year once, beside the first of its months.
+        codes, texts = distinct(first)
+        filled = texts.mask(texts == "").iloc[codes].ffill().set_axis(first.index)
+        table = Table(table.frame.assign(**{str(first.name): filled}), table.files)
+    rows, parts = table.series(names)
+    first_part, *others = (pd.Series(parts[name], dtype=str) for name in names)
+    joined = first_part.str.replace(r"[ T]00:00(:00)?$", "", regex=True)
+    for name, part in zip(names[1:], others, strict=True):
+        joined += " " + _marked(name, part, alone=len(names) == 2)
+    return joined.iloc[rows].rename(" and ".join(names))
+
+
+def _marked(name: str, part: pd.Series, alone: bool) -> pd.Series:
+    whole = part.str.fullmatch(r"\d\d?")
+    if suggests(name, "hour"):
+        return part.mask(whole, part + ":00")
+    if not (alone and whole.any()) or suggests(name, "month"):
+        return part
+    largest = part[whole].astype(int).max()
+    if suggests(name, "week") or (largest > 13 and not suggests(name, "day")):
+        return part.mask(whole, "W" + part)
+    return part.mask(whole, "Q" + part) if suggests(name, "quarter") or largest == 4 else part
+
+
+def _sample_rows(count: int) -> np.ndarray:
+    spread = np.random.default_rng(0).integers(0, count, SAMPLE_ROWS)
+    return np.union1d(spread, np.arange(min(count, SAMPLE_ROWS // 4)))
+
+
+def _kind(column: pd.Series, first: bool) -> str | None:
+    """What most of a column's cells are: date, year, yearless, clock or number."""
+    if column.dtype.kind == "M":
+        return "date"
+    codes, texts = distinct(column)
+    named = suggests(str(column.name), *TIME_ROLES)
+    numbered = texts.str.fullmatch(PERIOD_NUMBER if named else r"-?\d+")
+    kinds = np.array(
+        [
+            _cell_kind(text, day, named, first) or ("number" if number else "other")
+            for text, day, number in zip(texts, split_clocks(texts)[0], numbered, strict=True)
+        ]
+    )
+    counts = Counter(kinds[codes][(texts != "").to_numpy()[codes]].tolist())
+    calendar = counts["date"] + counts["year"] + counts["yearless"]
+    if 2 * calendar > counts.total() and counts["number"] <= 0.1 * calendar:
+        if counts["yearless"]:
+            return "date" if _has_year_rows(kinds[codes]) else "yearless"
+        return "date" if counts["date"] else "year"
+    if 2 * (counts["number"] + counts["year"]) > counts.total():
+        return "number"
+    return "clock" if 2 * counts["clock"] > counts.total() else None
+
+
+def _cell_kind(text: str, day: str, named: bool, first: bool) -> str | None:
+    """Plain numbers pass for dates only where the column's name or place speaks for them."""
+    if ":" in text and CLOCK.fullmatch(text):
+        return "clock"
+    forms = set(readings(day))
+    if not named and text.lstrip("-").replace(".", "", 1).replace(",", "", 1).isdecimal():
+        forms -= {SERIAL, EPOCH}
+        if not text.isdecimal() or not (first or len(text) == 8):
+            return None
+    if forms:
+        return "year" if forms == {YEAR} else "date"
+    return "yearless" if lacks_year(text) else None
+
+
+def _has_year_rows(kinds: np.ndarray) -> bool:
+    """Whether years head their months, rather than being totals mixed in with them."""
+    years = np.isin(kinds, ("year", "date"))
+    alone = kinds == "yearless"
+    return bool(
+        years[: alone.argmax()].any()
+        and np.mean(years[:-1] & alone[1:]) > np.mean(years[:-1] & years[1:])
+    )
+
+
+def _counts(table: Table, name: str) -> bool:
+    """Whether the first of several columns counts 1, 2, 3."""
+    values = pd.to_numeric(table.frame[name].head(SAMPLE_ROWS), errors="coerce").dropna()
+    return name == table.names[0] and len(table.names) > 1 and (values.diff() == 1).mean() > 0.6
