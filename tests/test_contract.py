@@ -38,6 +38,7 @@ SETTINGS = {
 }
 VARIANTS = {
     "arima_statsmodels": {"type": "arima", "order": [1, 1, 0], "engine": "statsmodels"},
+    "arima_fourier": {"type": "arima", "seasonal_order": [0, 0, 1], "fourier": 2.5},
     "auto_arima_pmdarima": {"type": "auto_arima", "engine": "pmdarima", "seasonal": False},
     "holt_winters_statsmodels": {"type": "holt_winters", "engine": "statsmodels"},
     "global_linear": {"type": "linear", "scope": "global"},

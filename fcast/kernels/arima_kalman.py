@@ -8,25 +8,16 @@ for each series filtered, so that one operation on rows updates them all.
 
 import numpy as np
 
-from fcast.kernels.arma import Shape, autocovariances, polynomials, zeros
+from fcast.kernels.arma import Shape, autocovariances, polynomials
 from fcast.kernels.jit import Floats, inner, kernel
 
 _RESOLVED = 1e-7
 
 
 @inner
-def _blank(rows: int, columns: int) -> Floats:
-    matrix = np.empty((rows, columns))
-    for i in range(rows):
-        for j in range(columns):
-            matrix[i, j] = 0.0
-    return matrix
-
-
-@inner
 def _shock_responses(ar: Floats, ma: Floats) -> Floats:
     """How far a unit shock moves w, from its own period to max(p, q) periods on."""
-    responses = zeros(max(len(ar), len(ma)) + 1)
+    responses = np.zeros(max(len(ar), len(ma)) + 1)
     responses[0] = 1.0
     for lag in range(1, len(responses)):
         total = ma[lag - 1] if lag <= len(ma) else 0.0
@@ -39,7 +30,7 @@ def _shock_responses(ar: Floats, ma: Floats) -> Floats:
 @inner
 def _stationary_state(covariances: Floats, responses: Floats, size: int, n_means: int) -> Floats:
     """A prediction one step further ahead lacks one more shock."""
-    state = _blank(size, size + n_means)
+    state = np.zeros((size, size + n_means))
     for i in range(len(responses)):
         for j in range(i, len(responses)):
             state[i, j] = state[j, i] = (
@@ -98,10 +89,10 @@ def kalman(
     ahead, unknown = len(responses), len(integration)
     size = ahead + unknown
     state = _stationary_state(autocovariances(ar, ma), responses, size, len(columns))
-    diffuse = _blank(size, size)
+    diffuse = np.zeros((size, size))
     for slot in range(ahead, size):
         diffuse[slot, slot] = 1.0
-    gain, surprise, spread = zeros(size), zeros(size + len(columns)), zeros(size)
+    gain, surprise, spread = np.zeros(size), np.zeros(size + len(columns)), np.zeros(size)
     log_determinant = 0.0
     for t in range(len(variances)):
         now = t % size

@@ -12,7 +12,7 @@ filter, at O(r^2) a period. Or each is filled with anything and has an indicator
 import numpy as np
 
 from fcast.kernels.arima_kalman import kalman
-from fcast.kernels.arma import Shape, autocovariances, levinson_step, polynomials, zeros
+from fcast.kernels.arma import Shape, autocovariances, levinson_step, polynomials
 from fcast.kernels.jit import Floats, inner, kernel
 from fcast.kernels.least_squares import forward_differences, minimise
 
@@ -30,7 +30,7 @@ _FADED = 1e-100
 @inner
 def _coefficients(x: Floats, shape: Shape) -> Floats:
     """Read tanh(x) as each factor's partial autocorrelations: stationary and invertible."""
-    coefficients = zeros(len(x))
+    coefficients = np.zeros(len(x))
     first = 0
     for factor in range(4):
         for order in range(shape[factor]):
@@ -55,7 +55,7 @@ def _chandrasekhar(
     ar, ma = polynomials(coefficients, shape)
     covariances = autocovariances(ar, ma)
     n, reach = len(variances), len(covariances) - 1
-    variance, gain, change = covariances[0], zeros(reach), zeros(n + reach + 1)
+    variance, gain, change = covariances[0], np.zeros(reach), np.zeros(n + reach + 1)
     for i in range(reach):
         gain[i] = change[i] = covariances[i + 1]
     for row in range(len(columns)):
@@ -168,7 +168,18 @@ def _has_gaps(y: Floats) -> bool:
 
 @inner
 def _jacobian(x: Floats, problem: Problem, errors: Floats, jacobian: Floats) -> None:
-    forward_differences(_residuals, x, problem, errors, jacobian)
+    """With the slopes held at their best, which keeps the gradient and spares their rows."""
+    columns, n_filled, shape, integration, found = problem
+    last, n = len(columns) - 1, len(errors)
+    fewer = np.empty((n_filled + 1, n))
+    for row in range(n_filled + 1):
+        for t in range(n):
+            fewer[row, t] = columns[row if row < n_filled else last, t]
+    for row in range(n_filled, last):
+        for t in range(n):
+            fewer[n_filled, t] -= found[row] * columns[row, t]
+    held = (fewer, n_filled, shape, integration, found)
+    forward_differences(_residuals, x, held, errors, jacobian)
 
 
 @kernel("Tuple((f8, f8, f8[::1], f8[::1]))(f8[:, ::1], i8, UniTuple(i8, 5), f8[::1], f8[::1], f8)")
@@ -181,7 +192,7 @@ def maximise(
     An infinite `tolerance` leaves `x` where it is.
     """
     last, n = len(columns) - 1, columns.shape[1]
-    lower, upper, found = zeros(len(x)), zeros(len(x)), zeros(last + 1)
+    lower, upper, found = np.empty(len(x)), np.empty(len(x)), np.empty(last + 1)
     for i in range(len(x)):
         lower[i], upper[i] = -_EDGE, _EDGE
     problem = (columns, n_filled, shape, integration, found)

@@ -13,15 +13,6 @@ Shape = tuple[int, int, int, int, int]
 
 
 @inner
-def zeros(size: int) -> Floats:
-    """np.zeros, which takes numba a second longer to compile."""
-    vector = np.empty(size)
-    for i in range(size):
-        vector[i] = 0.0
-    return vector
-
-
-@inner
 def levinson_step(weights: Floats, first: int, order: int, partial: float, scale: float) -> None:
     """Take `partial` times their reverse from `order` weights, and scale them."""
     for j in range((order + 1) // 2):
@@ -34,7 +25,7 @@ def levinson_step(weights: Floats, first: int, order: int, partial: float, scale
 def polynomials(coefficients: Floats, shape: Shape) -> tuple[Floats, Floats]:
     """`ar` and `ma`, each the product of its plain and seasonal factors."""
     p, q, seasonal_p, seasonal_q, season = shape
-    ar, ma = zeros(p + season * seasonal_p), zeros(q + season * seasonal_q)
+    ar, ma = np.zeros(p + season * seasonal_p), np.zeros(q + season * seasonal_q)
     for product, sign, plain, n_plain, seasonal, n_seasonal in (
         (ar, -1.0, 0, p, p + q, seasonal_p),
         (ma, 1.0, p, q, p + q + seasonal_p, seasonal_q),
@@ -54,7 +45,7 @@ def autocovariances(ar: Floats, ma: Floats) -> Floats:
     """At lags 0 to max(p, q): the autoregression's, convolved with the moving average's."""
     q, count = len(ma), max(len(ar), len(ma)) + 1
     pure = _autoregression_autocovariances(ar, count + q)
-    moving, result = zeros(q + 1), zeros(count)
+    moving, result = np.zeros(q + 1), np.zeros(count)
     moving[0] = 1.0
     for i in range(q):
         if ma[i] != 0:
@@ -73,7 +64,7 @@ def autocovariances(ar: Floats, ma: Floats) -> Floats:
 def _autoregression_autocovariances(ar: Floats, count: int) -> Floats:
     """Levinson-Durbin run backwards to the partial autocorrelations, and then forwards."""
     p = len(ar)
-    weights, result = zeros(p), zeros(count)
+    weights, result = np.zeros(p), np.zeros(count)
     for i in range(p):
         weights[i] = ar[i]
     result[0] = 1.0

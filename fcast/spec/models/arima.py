@@ -105,7 +105,7 @@ class AutoArima(ArimaFamily):
 
     def implementation(self) -> Implementation:
         if self.engine == "native":
-            return _engine("native", "arima_search:NativeAutoArima", ("numba",), 0.01)
+            return _engine("native", "arima_search:NativeAutoArima", ("numba",), 0.005)
         libraries = ("pmdarima", "statsmodels")
         seconds = 3.0 if self.seasonal else 0.5
         return _engine("pmdarima", "arima_pmdarima:PmdarimaAutoArima", libraries, seconds)
