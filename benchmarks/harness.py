@@ -66,7 +66,9 @@ def options(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def timed(command: Sequence[object], env: Mapping[str, str] | None = None) -> Timed:
+def timed(
+    command: Sequence[object], env: Mapping[str, str] | None = None, cwd: Path | None = None
+) -> Timed:
     """Run a command to its end; its failure is the benchmark's."""
     peak, ended = 0, threading.Event()
 
@@ -83,6 +85,7 @@ def timed(command: Sequence[object], env: Mapping[str, str] | None = None) -> Ti
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
+        cwd=cwd,
         env={**os.environ, **(env or {})},
     )
     threading.Thread(target=poll, args=[psutil.Process(process.pid)], daemon=True).start()
@@ -105,17 +108,22 @@ def workspace() -> Iterator[Path]:
         yield Path(folder)
 
 
+def empty_cache(folder: Path) -> dict[str, str]:
+    """The environment for a cache that holds only the compiled kernels and the downloads."""
+    folder.mkdir()
+    for kind in ("kernels", "downloads"):
+        (folder / kind).symlink_to(store.cache_folder(kind))
+    return {"FCAST_CACHE": str(folder)}
+
+
 def fcast(command: str, spec: Path | Mapping[str, Any], *arguments: object, folder: Path) -> Run:
     """Run fcast into a new results folder under `folder`, with nothing cached but its kernels."""
     place = Path(tempfile.mkdtemp(dir=folder))
     if not isinstance(spec, Path):
         (place / "spec.yaml").write_text(yaml.safe_dump(json.loads(json.dumps(spec, default=str))))
         spec = place / "spec.yaml"
-    (place / "cache").mkdir()
-    for kind in ("kernels", "downloads"):
-        (place / "cache" / kind).symlink_to(store.cache_folder(kind))
     line = [*FCAST, command, spec, "--out", place / "out", *arguments]
-    done = timed(line, {"FCAST_CACHE": str(place / "cache")})
+    done = timed(line, empty_cache(place / "cache"))
     return Run(done.seconds, done.peak_mib, done.stdout, place / "out")
 
 
