@@ -69,8 +69,8 @@ def models(folder: Path, count: int) -> None:
     harness.print_table(
         "BSTS and GAM",
         f"Means over {count} simulated series of {PERIODS} points with a season of {SEASON} and "
-        f"{REGRESSORS} regressors, on one thread, start-up and compilation apart. BSTS has a linear "
-        "trend, a dummy season and static regression, with spike-and-slab selection in fcast alone. "
+        f"{REGRESSORS} regressors, on one thread, start-up and compilation apart. BSTS has a "
+        "linear trend, a dummy season and static regression, with spike and slab in fcast alone. "
         "The GAM has 11 smooths, and fcast's time includes their p-values.",
         rows,
     )
@@ -99,8 +99,8 @@ def tracking(folder: Path, parcels_a_day: float) -> None:
     }
     harness.print_table(
         "Tracking events",
-        f"{len(tables[1]):,} simulated events of {len(tables[0]):,} shipments, in two CSV files with "
-        "text ids. fcast reads, joins and checks them and builds the late shares and nine "
+        f"{len(tables[1]):,} simulated events of {len(tables[0]):,} shipments, in two CSV files "
+        "with text ids. fcast reads, joins and checks them and builds the late shares and nine "
         "covariates; pandas only reads them and parses the timestamps. Whole processes are timed.",
         [
             {

@@ -103,7 +103,7 @@ def _parcels(
         ("shipped_late", belated & (log.shipped >= deadline), "shipped after the deadline"),
         ("outside", ~within(times, options), "outside `start` and `end`"),
     ]:
-        tally(notes, kind, np.sum(counts & rows), "parcel", f"{reason}: not in the shares")
+        tally(notes, kind, counts & rows, "parcel", f"{reason}: not in the shares")
         counts &= ~rows
     if not counts.any():
         found = " ".join(note.text for note in notes)
@@ -127,7 +127,7 @@ def _tally_outcomes(log: Log, deadline: Floats, options: DataOptions, notes: lis
     if options.exclude:
         parcels &= ~log.shipments.matches(options.exclude)
     reason = "never shipped" + " or matched by `exclude`" * bool(options.exclude)
-    tally(notes, "never_shipped", np.sum(~parcels), "shipment", f"{reason}: no parcels")
+    tally(notes, "never_shipped", ~parcels, "shipment", f"{reason}: no parcels")
     delivered = log.events[-1]
     waiting = np.isnan(delivered)
     for kind, rows, text in [
@@ -137,7 +137,7 @@ def _tally_outcomes(log: Log, deadline: Floats, options: DataOptions, notes: lis
         ("not_yet_due", waiting & (deadline - 1 > log.as_of), "not yet due: unknown"),
         ("no_due_date", np.isnan(deadline), "without a due date: not in the shares"),
     ]:
-        tally(notes, kind, np.sum(parcels & rows), "parcel", text)
+        tally(notes, kind, parcels & rows, "parcel", text)
     return np.asarray(parcels & ~np.isnan(deadline))
 
 
@@ -162,9 +162,7 @@ def _settled(
     if delay:
         text = f"A share is known {counted(delay, 'period')} later (`delay`), as for {slowest}."
         notes.append(Note("delay", text))
-    tally(
-        notes, "unsettled", np.sum(~known), "parcel", "in periods not yet known: not in the shares"
-    )
+    tally(notes, "unsettled", ~known, "parcel", "in periods not yet known: not in the shares")
     return parcels.take(known), delay
 
 
@@ -183,7 +181,7 @@ def _shares(
             f"{parcels.table.name}: the longest series has {counted(lengths.max(), 'period')} "
             "with parcels. Lower `tracking.min_periods`."
         )
-    short = np.sum(~kept & (lengths > 0))
+    short = ~kept & (lengths > 0)
     tally(notes, "series", short, "series", f"with under {least} periods left out (`min_periods`)")
     shares = shares.take(kept[shares.series])
     keys = {name: labels[kept] for name, labels in shares.keys.items()}

@@ -47,7 +47,7 @@ def read_log(options: DataOptions, tracking: Tracking, notes: list[Note]) -> Log
     kept = table.where(options.where, notes)
     if kept is not table:
         events = events[:, table.matches(options.where)]
-    tally(notes, "after_as_of", np.sum(events > as_of), "event", "after `as_of` left out")
+    tally(notes, "after_as_of", events > as_of, "event", "after `as_of` left out")
     events[events > as_of] = np.nan
     shipped = _shipped(kept, events, tracking, timeline)
     shipped[shipped > as_of] = np.nan
@@ -83,12 +83,12 @@ def _from_rows(shipments: Table, tracking: Tracking, given: Events, timeline: Ti
         ("unmatched", owners < 0, "of no known shipment"),
         ("untimed", np.isnan(times), "without a time"),
     ]:
-        tally(notes, kind, np.sum(usable & faulty), "event", f"{text} left out")
+        tally(notes, kind, usable & faulty, "event", f"{text} left out")
         usable &= ~faulty
     first = np.full(len(tracking.chain) * len(shipments), np.inf)
     np.minimum.at(first, (stages * len(shipments) + owners)[usable], times[usable])
     first[np.isinf(first)] = np.nan
-    repeats = usable.sum() - np.count_nonzero(~np.isnan(first))
+    repeats = int(usable.sum() - np.count_nonzero(~np.isnan(first)))
     tally(notes, "repeated", repeats, "repeated event", "left out; the first of each counts")
     return first.reshape(len(tracking.chain), len(shipments))
 
@@ -138,6 +138,6 @@ def _as_of(events: Floats, table: Table, tracking: Tracking, timeline: Timeline)
 def _note_faults(events: Floats, notes: list[Note]) -> None:
     seen = ~np.isnan(events)
     passed = np.logical_or.accumulate(seen[::-1])[::-1]
-    tally(notes, "absent", np.sum(passed & ~seen), "event", "absent where a later one was seen")
+    tally(notes, "absent", passed & ~seen, "event", "absent where a later one was seen")
     early = events[1:] < np.fmax.accumulate(events)[:-1]
-    tally(notes, "out_of_order", early.sum(), "event", "out of order; no hop is timed backwards")
+    tally(notes, "out_of_order", early, "event", "out of order; no hop is timed backwards")

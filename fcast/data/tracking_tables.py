@@ -13,17 +13,17 @@ from fcast.data.reader import FILE_COLUMN, read_table
 from fcast.data.table import Table, counted
 from fcast.dataset import Note
 from fcast.errors import InputError
-from fcast.panel import Floats, Ints, Times
+from fcast.panel import Bools, Floats, Ints, Times
 from fcast.spec.dataset import DataOptions
 from fcast.spec.tracking import Lookup, Tracking
 
 _NO_TIME = ("", "-", "na", "n/a", "nan", "nat", "none", "null", "\\n")
 
 
-def tally(notes: list[Note], kind: str, count: int | np.integer, noun: str, text: str) -> None:
-    """Note how many things `text` is true of, unless there are none."""
-    if count:
-        notes.append(Note(kind, f"{counted(int(count), noun)} {text}.", int(count)))
+def tally(notes: list[Note], kind: str, which: Bools | int, noun: str, text: str) -> None:
+    """Note how many things `text` is true of, from a mask or a count, unless there are none."""
+    if count := int(np.sum(which)):
+        notes.append(Note(kind, f"{counted(count, noun)} {text}.", count))
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Timeline:
         return _seconds(stamps.local) - stamps.offsets
 
     def instants(self, local: Times) -> Floats:
-        """An hour that the clock repeats is read as its first, and one that it skips as the next."""
+        """An hour that the clock repeats is read as its first; one that it skips, as the next."""
         if zone := self.options.timezone:
             index = pd.DatetimeIndex(local)
             placed = index.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
@@ -145,7 +145,7 @@ def _joined(table: Table, lookup: Lookup, notes: list[Note]) -> Table:
             f"no {', '.join(lookup.key)} of {table.name} is in {other.name}. "
             "Check the look-up's `key`."
         )
-    tally(notes, "unmatched", np.sum(rows < 0), "shipment", f"without a row in {other.name}")
+    tally(notes, "unmatched", rows < 0, "shipment", f"without a row in {other.name}")
     added = other.frame[[name for name in other.names if not table.has(name)]]
     added = added.reset_index(drop=True).reindex(rows).set_axis(table.frame.index)
     return replace(table, frame=pd.concat([table.frame, added], axis=1))

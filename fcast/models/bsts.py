@@ -111,20 +111,16 @@ class BstsModel:
         random = np.random.default_rng(setup.seed)
         sample(system, priors, y, static, owners, self.options.burn, random, draws, moments)
 
+        variances, ar, coefficients = np.hsplit(draws, widths[:-1])
         whole = FittedBsts(
-            structure,
-            regressors,
-            centre,
-            scale,
-            *np.hsplit(draws, widths[:-1]),
-            setup.probabilities,
+            structure, regressors, centre, scale, variances, ar, coefficients, setup.probabilities
         )
         kept = slice(None, None, -(-len(draws) // _KEPT_DRAWS))
         return replace(
             whole,
-            variances=whole.variances[kept].astype(np.float32),
-            ar=whole.ar[kept].astype(np.float32),
-            coefficients=whole.coefficients[kept].astype(np.float32),
+            variances=variances[kept].astype(np.float32),
+            ar=ar[kept].astype(np.float32),
+            coefficients=coefficients[kept].astype(np.float32),
             findings=list(_findings(whole, list(parts.scales_of(blocks)))),
             components=_components(whole, names, history.times[0], moments / len(draws)),
         )

@@ -176,7 +176,7 @@ class GamModel:
         regressors = Regressors.fit(history, setup, options.covariates)
         x = regressors.matrix(history)[0, observed]
         # One that varies only where the target is missing says nothing about it.
-        varying = np.flatnonzero(np.ptp(x, axis=0))
+        varying = np.flatnonzero(np.ptp(x, axis=0)).tolist()
         size = options.k or (12 if options.basis == "gp" else 10)
         covariates = [
             Smooth.over(regressors.names[j], options.basis, x[:, j], size) for j in varying

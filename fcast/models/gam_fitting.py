@@ -115,7 +115,7 @@ class Solution:
     def reml(self) -> tuple[float, Floats]:
         """Minus twice the restricted log-likelihood at the best dispersion, and its gradient."""
         problem, squares = self.problem, self.coefficients**2
-        misfit = max(problem.deviance(self.predictor) + self.penalty @ squares, _TINY)
+        misfit = problem.deviance(self.predictor) + float(self.penalty @ squares) + _TINY
         ranks = problem.penalised.sum(axis=0)
         volume = 2 * np.log(np.diag(self.factor)).sum() - ranks @ np.log(self.lambdas)
         slope = self._by_smooth(problem.n_free * squares / misfit + np.diag(self.inverse)) - ranks
@@ -146,7 +146,7 @@ class Solution:
         """
         hat = self.inverse @ self.information
         freedom = (2 * np.diag(hat) - np.sum(hat * hat.T, axis=1))[columns]
-        root = np.linalg.qr(self.problem.design[:, columns], mode="r")
+        root = np.asarray(np.linalg.qr(self.problem.design[:, columns], mode="r"))
         rank = float(np.clip(freedom.sum(), 1, len(root)))
         values, vectors = np.linalg.eigh(root @ self.inverse[columns, columns] @ root.T)
         scores = vectors.T @ root @ self.coefficients[columns] / np.sqrt(np.maximum(values, _TINY))

@@ -71,7 +71,7 @@ class Tracking(Options):
     """The table of events. Without it, each event is a timestamp column of the shipments."""
     lookups: OneOrMore[Lookup] = Field(default_factory=list)
     """Joined in order, so that one may use a column of another."""
-    late_after: Wait = Field(default="24h", validate_default=True)  # type: ignore[assignment]
+    late_after: Wait = Field(default="24h", validate_default=True)
     """A parcel is late if it arrives this long after it was due, or longer."""
     by: Literal["due", "shipped"] = "due"
     """The date under which a parcel is counted."""
