@@ -71,6 +71,8 @@ class Own(Learner[PythonOptions]):
 class Instance:
     """An object of the user's class. Loading one imports that class, and so runs its code."""
 
+    runs_code = True
+
     path: str
     value: Any
 
@@ -138,7 +140,7 @@ class Forecaster:
         return points
 
     def explain(self) -> list[Finding]:
-        found = getattr(self.instance.value, "explain", dict)()
+        found: dict[str, Any] = getattr(self.instance.value, "explain", dict)()
         return [
             Finding("chosen", str(term), float(value) if isinstance(value, Real) else str(value))
             for term, value in found.items()

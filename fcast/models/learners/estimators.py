@@ -1,6 +1,6 @@
 """Trained regressors as plain arrays: small to save, safe to load and quick to call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from fcast.models.learners.features import Table
 from fcast.models.learners.tabular import strongest
 from fcast.outcome import Finding
 
-_ACTIVATIONS = {
+_ACTIVATIONS: dict[str, Callable[[Table], Table]] = {
     "relu": lambda values: np.maximum(values, 0),
     "tanh": np.tanh,
     "logistic": lambda values: (1 + np.tanh(values / 2)) / 2,

@@ -107,13 +107,16 @@ class FusedLstm(keras.layers.LSTM):  # type: ignore[misc]
         self, sequences: Tensor, initial_state: Tensor, mask: None, training: bool = False
     ) -> tuple[Tensor, Tensor, list[Tensor]]:
         no_peephole = tf.zeros(self.units)
-        block = tf.raw_ops.BlockLSTMV2(
+        # Not BlockLSTMV2: it has Keras's order of gates, but its gradient assumes this one's.
+        block = tf.raw_ops.BlockLSTM(
             seq_len_max=sequences.shape[1],
             x=tf.transpose(sequences, [1, 0, 2]),
             h_prev=initial_state[0],
             cs_prev=initial_state[1],
-            w=tf.concat([self.cell.kernel, self.cell.recurrent_kernel], axis=0),
-            b=self.cell.bias,
+            w=_reordered(tf.concat([self.cell.kernel, self.cell.recurrent_kernel], axis=0)),
+            b=_reordered(self.cell.bias),
+            forget_bias=0.0,
+            cell_clip=-1.0,
             wci=no_peephole,
             wcf=no_peephole,
             wco=no_peephole,
@@ -193,6 +196,11 @@ def mean_loss(loss: str, outputs: Tensor, targets: Tensor, offsets: Tensor) -> T
         errors = 100 * tf.math.divide_no_nan(errors, sizes)
     weights = tf.cast(counted, tf.float32)
     return tf.math.divide_no_nan(tf.reduce_sum(errors * weights), tf.reduce_sum(weights))
+
+
+def _reordered(weights: Tensor) -> Tensor:
+    entry, forget, cell, output = tf.split(weights, 4, axis=-1)
+    return tf.concat([entry, cell, forget, output], axis=-1)
 
 
 def _traced(function: Callable[..., Tensor], signature: list[Any]) -> Any:

@@ -77,7 +77,8 @@ def _loss_slope(loss: str, outputs: Table, targets: Table, offsets: Table) -> Ta
         return np.sign(errors)
     # The denominator is held constant, which keeps steps steady where values are near zero.
     sizes = np.abs(outputs + offsets) + np.abs(targets + offsets)
-    return np.sign(errors) * 2 / np.maximum(sizes, _LEAST_SIZE)
+    slopes: Table = np.sign(errors) * 2 / np.maximum(sizes, _LEAST_SIZE)
+    return slopes
 
 
 def _layers(vector: Table, sizes: Sequence[int]) -> list[Coefficients]:

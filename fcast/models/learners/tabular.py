@@ -107,7 +107,7 @@ class Learner(ABC, Generic[OptionsT]):
         """The steps of each estimator, and its windows: all steps at once where that can be."""
         steps = np.arange(present.shape[1])
         if self.outputs != "one" and not features.differ_by_step:
-            usable = present.any(axis=1) if self.outputs == "ragged" else present.all(axis=1)
+            usable = present.sum(axis=1) >= (1 if self.outputs == "ragged" else len(steps))
             if usable.mean() >= 0.5:
                 yield steps, _take(windows, usable)
                 return
@@ -159,7 +159,8 @@ class Learned:
         shortest = np.where(lengths > self.features.reach, self.features.reach, 1)
         ready = np.arange(history.n_periods) >= (_firsts(history) + shortest)[:, None]
         ready &= ~np.isnan(self.features.scaler.units[:, None])
-        windows, context = _windows(history, *np.nonzero(ready)), self.features.context(history)
+        rows, columns = np.nonzero(ready)
+        windows, context = _windows(history, rows, columns), self.features.context(history)
         points = np.full(history.values.shape, np.nan)
         points[ready] = self._predict(windows, context)[:, 0]
         return points

@@ -33,7 +33,8 @@ class Windows:
         if (columns - firsts).min() < lags.max():
             cycle = np.where(columns - firsts >= self.season, self.season, 1)
             places = np.where(places < firsts, firsts + (places - firsts) % cycle, places)
-        return self.values.take(places + self.rows[:, None] * self.values.shape[1])
+        values: Floats = self.values.take(places + self.rows[:, None] * self.values.shape[1])
+        return values
 
     def last(self, count: int) -> Floats:
         return self.back(np.arange(1, count + 1))
