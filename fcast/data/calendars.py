@@ -14,6 +14,7 @@ MONDAY = -3 * DAY
 """The Monday before 1970 began, from which weekdays are counted."""
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 SEASONS = {"hourly": 24, "daily": 7, "weekly": 52, "monthly": 12, "quarterly": 4, "yearly": 1}
+HORIZONS = {"hourly": 24, "daily": 14, "weekly": 13, "monthly": 12, "quarterly": 4}
 
 Unit = Literal["number", "second", "month"]
 STEPS: dict[Period, tuple[Unit, int]] = {

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
 from fcast.data.dates import Stamps
 from fcast.data.layout import lengthen
 from fcast.data.reader import join, read_tables
@@ -26,16 +28,22 @@ class Reading:
     test_from: int | None
 
 
-def read(options: DataOptions, supplied: Sequence[str], notes: list[Note]) -> Reading:
-    """Read the source, and infer the roles that the options leave open."""
+def read(
+    options: DataOptions, supplied: Sequence[str], notes: list[Note], find_ids: bool = False
+) -> Reading:
+    """Read the source, and infer the roles that the options leave open.
+
+    Options that name the time and the target but no ids mean one series, unless `find_ids`.
+    """
     tables = _long_tables(options.source, options, notes)
     test_from = len(tables) if options.source.test else None
     if options.source.test:
         tables += _long_tables(options.source.test, options, notes)
     table = join(tables).where(options.where, notes)
     del tables
-    # Who names the time and the target, and forgets the series, is told of the duplicates.
-    open_series = not options.series and (table.melted or not (options.time and options.target))
+    open_series = not options.series and (
+        find_ids or table.melted or not (options.time and options.target)
+    )
     implied = {
         key: value
         for key, value in table.implied.items()
@@ -50,7 +58,8 @@ def read(options: DataOptions, supplied: Sequence[str], notes: list[Note]) -> Re
         options = _inferred(options, "series", series, notes)
     if not options.target:
         names = [name for name in unclaimed(table, options, supplied) if name not in options.static]
-        options = _inferred(options, "target", find_target(table, names, options.series), notes)
+        stacked = bool(options.series) or pd.Series(stamps.local).duplicated().mean() > 0.1
+        options = _inferred(options, "target", find_target(table, names, stacked), notes)
     return Reading(table, stamps, options, test_from)
 
 

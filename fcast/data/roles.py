@@ -26,18 +26,18 @@ def unclaimed(table: Table, options: DataOptions, supplied: Sequence[str] = ()) 
     return [name for name in table.names if name not in claimed]
 
 
-def find_target(table: Table, names: Sequence[str], series: Sequence[str]) -> list[str]:
-    """The column to forecast, or else all the columns of values, each of them a series."""
-    numeric = [name for name in names if name not in series and mostly_numbers(table.frame[name])]
+def find_target(table: Table, names: Sequence[str], stacked: bool) -> list[str]:
+    """The column to forecast. Unless rows are `stacked` in a period, each column may be a series."""
+    numeric = [name for name in names if mostly_numbers(table.frame[name])]
     measures = [name for name in numeric if _is_measure(table.frame[name])] or numeric
     if not measures:
         raise InputError(
             f"{table.name} has no column of numbers among {listing(table.names)}.\n"
             "Name the one to forecast with `target` (`--target` for init)."
         )
-    if named := usual_target(measures, loosely=bool(series)):
+    if named := usual_target(measures, loosely=stacked):
         return [named]
-    if len(measures) > 1 and series:
+    if len(measures) > 1 and stacked:
         raise InputError(
             f"{table.name} has several columns of values: {listing(measures)}.\n"
             "Choose with `target` (`--target` for init)."
@@ -107,7 +107,8 @@ def _with_groups(
 ) -> list[str] | None:
     series = _combined([codes[name] for name in ids])
     count = int(series.max()) + 1
-    if count > len(series) / 2 or any(_is_value(table, name, codes[name], periods) for name in ids):
+    fleeting = len(series) < 8 * count and len(series) < 0.3 * count * len(np.unique(periods))
+    if fleeting or any(_is_value(table, name, codes[name], periods) for name in ids):
         return None
     groups = [
         name

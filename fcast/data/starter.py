@@ -1,0 +1,168 @@
+"""What `fcast init` proposes for a file: how to read it, how to test on it, and which models."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fcast.data.assemble import Align
+from fcast.data.calendars import HORIZONS, Calendar
+from fcast.data.frequency import infer_calendar
+from fcast.data.gaps import UnsettledGapsError
+from fcast.data.prepare import build
+from fcast.data.reading import Reading, read
+from fcast.data.records import Records, read_records
+from fcast.data.roles import NEARLY_UNIQUE, unclaimed
+from fcast.dataset import Dataset, Note
+from fcast.panel import Panel
+from fcast.spec.dataset import DataOptions, Resample
+
+MOST_SERIES_FOR_ARIMA = 1000
+FEWEST_SERIES_TO_POOL = 20
+LONG_SEASON = 24
+
+Choices = dict[str, tuple[Any, str]]
+"""Values for keys of a spec, each with its reason."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`options` holds every role; `reasons` says why a key was set that the user did not ask for."""
+
+    options: DataOptions
+    reasons: Mapping[str, str]
+    implied: list[str]
+    unused: list[str]
+    dataset: Dataset
+    backtest: Choices
+    models: list[Any]
+
+
+def spec_stem(file: Path) -> str:
+    """sales for sales.csv.gz, and a folder's name for all the files in it."""
+    name = Path(file.name.removesuffix(".gz")).stem
+    return re.sub(r"[*?]", "", name).strip("-_. ") or file.absolute().parent.name or "data"
+
+
+def propose(given: DataOptions) -> Proposal:
+    """Settle what a spec must say, and prove it by reading the file that way."""
+    notes: list[Note] = []
+    reading = read(given, (), notes, find_ids=True)
+    records = read_records(reading.table, reading.stamps, reading.options, (), [])
+    choices = _period_choices(reading, records)
+    align = _alignment(records, choices)
+
+    def attempt() -> tuple[DataOptions, Dataset]:
+        options = reading.options.model_copy(
+            update={key: value for key, (value, _) in choices.items()}
+        )
+        settled = Reading(reading.table, reading.stamps, options, reading.test_from)
+        return options, build(settled, align, 0, (), list(notes))
+
+    try:
+        options, dataset = attempt()
+    except UnsettledGapsError:
+        choices["gaps"] = _gaps(records)
+        options, dataset = attempt()
+    return Proposal(
+        options,
+        {key: reason for key, (_, reason) in choices.items()},
+        [key for key in reading.table.implied if not getattr(given, key)],
+        unclaimed(reading.table, options) if not reading.table.melted else [],
+        dataset,
+        _backtest(dataset, align),
+        _models(dataset.panel),
+    )
+
+
+def _period_choices(reading: Reading, records: Records) -> Choices:
+    """Sum transactions by period, and regular rows into a longer `freq`."""
+    options, calendar = reading.options, infer_calendar(records)
+    choices: Choices = {}
+    if options.duplicates == "error" and _are_transactions(reading, records, calendar):
+        choices["duplicates"] = "sum", "several rows a period are added up; or mean, last"
+        if not options.freq and (calendar is None or calendar.frequency == "subhourly"):
+            choices["freq"] = "daily", "or hourly, weekly, monthly"
+    elif (
+        options.freq
+        and options.duplicates == "error"
+        and not options.resample
+        and calendar
+        and calendar.unit != "number"
+        and calendar.seconds < Calendar.of(options.freq).seconds
+    ):
+        reason = f"the rows are {calendar.describe()}; use mean for prices, rates and levels"
+        choices["resample"] = Resample(to=options.freq, how="sum"), reason
+        choices["freq"] = None, ""
+    return choices
+
+
+def _are_transactions(reading: Reading, records: Records, calendar: Calendar | None) -> bool:
+    """A stray or copied row in a regular table is a mistake to report, not a transaction."""
+    if calendar is None:
+        return True
+    rows = pd.DataFrame({"series": records.series, "period": calendar.positions(records.times)})
+    repeats = int(rows.duplicated().sum())
+    if not repeats or repeats == reading.table.frame.duplicated().sum() * len(
+        reading.options.target
+    ):
+        return False
+    spans = rows.groupby("series")["period"].agg(["min", "max"])
+    sparse = len(rows) < 0.8 * (spans["max"] - spans["min"] + 1).sum()
+    return bool(sparse or repeats > (1 - NEARLY_UNIQUE) * len(rows))
+
+
+def _alignment(records: Records, choices: Choices) -> Align:
+    present = ~np.isnan(records.values)
+    lasts = pd.Series(records.times[present]).groupby(records.series[present]).max()
+    scattered = (lasts == lasts.max()).mean() < 0.5 and not _are_sales_counts(records)
+    numbered = records.table.melted and records.times.dtype.kind != "M" and lasts.nunique() > 1
+    return "end" if "duplicates" not in choices and (scattered or numbered) else "calendar"
+
+
+def _are_sales_counts(records: Records) -> bool:
+    """Small counts that are never 0 come from a system that writes no row for no sale."""
+    values = records.values[~np.isnan(records.values)]
+    return bool(
+        values.size and (values % 1 == 0).all() and values.min() == 1 and np.median(values) <= 20
+    )
+
+
+def _gaps(records: Records) -> tuple[str, str]:
+    if _are_sales_counts(records):
+        return "zero", "CHECK: many dates are absent, and no row holds 0; or missing, ignore"
+    return "missing", "CHECK: many dates are absent; zero if nothing happened then; or ignore"
+
+
+def _backtest(dataset: Dataset, align: Align) -> Choices:
+    """Up to six horizons are held out, so that the verdict rests on several origins."""
+    panel = dataset.panel
+    history = panel.n_periods - (int(np.median(panel.starts)) if align == "end" else 0)
+    most = max(min(history * 3 // 10, history - 2 * panel.season - 1), history // 10, 1)
+    horizon = dataset.horizon or max(min(HORIZONS.get(panel.frequency, 1), most // 2), 1)
+    wanted = max(6 * horizon, 30) if panel.n_series < FEWEST_SERIES_TO_POOL else max(3 * horizon, 6)
+    test = dataset.test or min(most, wanted) // horizon * horizon
+    choices: Choices = {
+        "horizon": (horizon, "periods forecast from each origin"),
+        "test": (test, f"the last periods, of {history:,}, are held out"),
+    }
+    if align == "end":
+        choices["align"] = "end", "the series end at different times"
+    return choices
+
+
+def _models(panel: Panel) -> list[Any]:
+    baselines = ["naive", "seasonal_naive"] if panel.season > 1 else ["naive", "drift"]
+    present = panel.values[~np.isnan(panel.values)]
+    if np.mean(present == 0) >= 0.5:
+        return [baselines[0], "mean", "ses", {"type": "croston", "variant": "sba"}, "tsb", "auto"]
+    arima = (
+        panel.n_series <= MOST_SERIES_FOR_ARIMA
+        and panel.season < LONG_SEASON
+        and present.size < 200_000
+    )
+    return [*baselines, "ets", "theta", *["auto_arima"] * arima, "auto"]
