@@ -52,7 +52,7 @@ def usual_target(names: Sequence[str], loosely: bool) -> str | None:
         partly = [
             name for name in names if any(re.fullmatch(pattern, word) for word in words(name))
         ]
-        if len(found := whole or partly * loosely) == 1:
+        if len(found := whole or (partly if loosely else [])) == 1:
             return found[0]
     return None
 

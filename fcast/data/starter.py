@@ -17,6 +17,7 @@ from fcast.data.prepare import build
 from fcast.data.reading import Reading, read
 from fcast.data.records import Records, read_records
 from fcast.data.roles import NEARLY_UNIQUE, unclaimed
+from fcast.data.vocabulary import names_only
 from fcast.dataset import Dataset, Note
 from fcast.panel import Panel
 from fcast.spec.dataset import DataOptions, Resample
@@ -24,6 +25,13 @@ from fcast.spec.dataset import DataOptions, Resample
 MOST_SERIES_FOR_ARIMA = 1000
 FEWEST_SERIES_TO_POOL = 20
 LONG_SEASON = 24
+NUMBERED = {
+    "hour": "hourly",
+    "day": "daily",
+    "week": "weekly",
+    "month": "monthly",
+    "quarter": "quarterly",
+}
 
 Choices = dict[str, tuple[Any, str]]
 """Values for keys of a spec, each with its reason."""
@@ -72,7 +80,7 @@ def propose(given: DataOptions) -> Proposal:
         options,
         {key: reason for key, (_, reason) in choices.items()},
         [key for key in reading.table.implied if not getattr(given, key)],
-        unclaimed(reading.table, options) if not reading.table.melted else [],
+        unclaimed(reading.table, options) if not reading.table.implied else [],
         dataset,
         _backtest(dataset, align),
         _models(dataset.panel),
@@ -98,6 +106,10 @@ def _period_choices(reading: Reading, records: Records) -> Choices:
         reason = f"the rows are {calendar.describe()}; use mean for prices, rates and levels"
         choices["resample"] = Resample(to=options.freq, how="sum"), reason
         choices["freq"] = None, ""
+    elif calendar and calendar.unit == "number" and not options.freq:
+        for word, freq in NUMBERED.items():
+            if names_only(options.time[0], word):
+                choices["freq"] = freq, "from the time column's name; it sets the season"
     return choices
 
 
