@@ -113,7 +113,8 @@ def seasonal(folder: Path, repeats: int) -> None:
     harness.print_table(
         "ARIMA(1,1,1)(1,0,1)[52]",
         "209 weeks of log store demand, 52 weeks ahead, on one core. Fit and predict is CPU time, "
-        f"start-up apart; each figure is the median of {repeats} processes.",
+        f"start-up apart; each figure is the median of {repeats} processes. statsforecast's "
+        "log-likelihood is the exact one at its coefficients.",
         [
             {
                 "engine": name,

@@ -7,6 +7,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 
 def auto(frame: pd.DataFrame) -> dict[str, float]:
@@ -33,12 +34,14 @@ def statsforecast(frame: pd.DataFrame) -> dict[str, float]:
     started = time.process_time()
     fitted = ARIMA((1, 1, 1), season_length=52, seasonal_order=(1, 0, 1)).fit(history)
     fitted.predict(52)
-    return {"seconds": time.process_time() - started, "log_likelihood": fitted.model_["loglik"]}
+    seconds = time.process_time() - started
+    # Its own figure for this fit is NaN, or not, by the last digits of the data.
+    exact = SARIMAX(np.diff(history), None, (1, 0, 1), (1, 0, 1, 52), concentrate_scale=True)
+    coefficients = np.array(list(fitted.model_["coef"].values()))
+    return {"seconds": seconds, "log_likelihood": exact.loglike(coefficients)}
 
 
 def statsmodels(frame: pd.DataFrame) -> dict[str, float]:
-    from statsmodels.tsa.statespace.sarimax import SARIMAX
-
     history = frame["y"].to_numpy()[:-52]
     started = time.process_time()
     fitted = SARIMAX(history, order=(1, 1, 1), seasonal_order=(1, 0, 1, 52)).fit(disp=False)

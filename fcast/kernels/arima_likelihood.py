@@ -12,7 +12,7 @@ filter, at O(r^2) a period. Or each is filled with anything and has an indicator
 import numpy as np
 
 from fcast.kernels.arima_kalman import kalman
-from fcast.kernels.arma import Shape, autocovariances, levinson_step, polynomials
+from fcast.kernels.arma import Shape, autocovariances, polynomials
 from fcast.kernels.jit import Floats, inner, kernel
 from fcast.kernels.least_squares import forward_differences, minimise
 
@@ -35,7 +35,12 @@ def _coefficients(x: Floats, shape: Shape) -> Floats:
     for factor in range(4):
         for order in range(shape[factor]):
             coefficients[first + order] = partial = np.tanh(x[first + order])
-            levinson_step(coefficients, first, order, -partial if factor % 2 else partial, 1.0)
+            # Levinson's step; a moving average's polynomial has the opposite signs.
+            weight = partial if factor % 2 else -partial
+            for j in range((order + 1) // 2):
+                near, far = coefficients[first + j], coefficients[first + order - 1 - j]
+                coefficients[first + j] = near + weight * far
+                coefficients[first + order - 1 - j] = far + weight * near
         first += shape[factor]
     return coefficients
 

@@ -13,15 +13,6 @@ Shape = tuple[int, int, int, int, int]
 
 
 @inner
-def levinson_step(weights: Floats, first: int, order: int, partial: float, scale: float) -> None:
-    """Take `partial` times their reverse from `order` weights, and scale them."""
-    for j in range((order + 1) // 2):
-        near, far = weights[first + j], weights[first + order - 1 - j]
-        weights[first + j] = (near - partial * far) * scale
-        weights[first + order - 1 - j] = (far - partial * near) * scale
-
-
-@inner
 def polynomials(coefficients: Floats, shape: Shape) -> tuple[Floats, Floats]:
     """`ar` and `ma`, each the product of its plain and seasonal factors."""
     p, q, seasonal_p, seasonal_q, season = shape
@@ -62,21 +53,25 @@ def autocovariances(ar: Floats, ma: Floats) -> Floats:
 
 @inner
 def _autoregression_autocovariances(ar: Floats, count: int) -> Floats:
-    """Levinson-Durbin run backwards to the partial autocorrelations, and then forwards."""
+    """Levinson-Durbin run backwards gives the best predictor of each order, oldest lag first.
+
+    The autocovariance at a lag is that order's prediction from the autocovariances before it.
+    """
     p = len(ar)
-    weights, result = np.zeros(p), np.zeros(count)
+    predictors, result = np.empty((p + 1, p)), np.empty(count)
     for i in range(p):
-        weights[i] = ar[i]
+        predictors[p, i] = ar[p - 1 - i]
     result[0] = 1.0
-    for order in range(p - 1, -1, -1):
-        growth = 1 / (1 - weights[order] * weights[order])
+    for order in range(p, 0, -1):
+        partial = predictors[order, 0]
+        growth = 1 / (1 - partial * partial)
         result[0] *= growth
-        levinson_step(weights, 0, order, -weights[order], growth)
+        for i in range(order - 1):
+            mirrored = predictors[order, np.uint64(order - 1 - i)]
+            predictors[order - 1, i] = (predictors[order, i + 1] + partial * mirrored) * growth
     for lag in range(1, count):
-        if lag <= p:
-            levinson_step(weights, 0, lag - 1, weights[lag - 1], 1.0)
-        total = 0.0
-        for j in range(min(lag, p)):
-            total += weights[j] * result[np.uint64(lag - 1 - j)]
+        order, total = min(lag, p), 0.0
+        for i in range(order):
+            total += predictors[order, i] * result[np.uint64(lag - order + i)]
         result[lag] = total
     return result

@@ -12,11 +12,11 @@ from fcast.kernels.arima_likelihood import maximise
 from fcast.models.arima import Estimate, FittedArima, Order, Terms
 from fcast.models.arima_sample import Sample, bridged, given_order
 from fcast.models.protocol import Setup
-from fcast.panel import Floats, Panel
+from fcast.panel import Floats, Future, Panel
 from fcast.spec.models.arima import Arima
 
 # The gain in log-likelihood at which the optimiser stops.
-ROUGH, FINE = 1e-2, 1e-5
+ROUGH, FINE = 2e-2, 1e-4
 _GRID = 2.0**-28
 
 # Partial autocorrelations by factor. The maxima of a mixed model differ mostly in the frequency
@@ -96,12 +96,21 @@ class Likelihood:
 class NativeArima:
     def __init__(self, options: Arima) -> None:
         self.options = options
+        warm_up()
 
     def fit(self, history: Panel, setup: Setup) -> FittedNative:
         sample, terms = given_order(self.options, history, setup)
         if sample.exact:
             return FittedNative(sample.exact_estimate(terms), setup.probabilities)
         return FittedNative(Likelihood(sample).highest(terms), setup.probabilities)
+
+
+def warm_up() -> None:
+    """A process's first fit pays for numpy's and numba's lazy set-up, which is start-up."""
+    times = np.arange(9)[None]
+    history = Panel(np.array([""]), np.sqrt(times), np.zeros(1, np.int64), times)
+    sample, terms = given_order(Arima(), history, Setup())
+    FittedNative(Likelihood(sample).highest(terms), ()).forecast(history, Future(times))
 
 
 def _few_gaps(order: Order) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from fcast.models.arima import NO_TERMS, Differencing, Estimate, Terms
 from fcast.models.arima_design import Design
 from fcast.models.arima_differences import choose_differencing
-from fcast.models.arima_native import FINE, ROUGH, FittedNative, Likelihood, resized
+from fcast.models.arima_native import FINE, ROUGH, FittedNative, Likelihood, resized, warm_up
 from fcast.models.arima_sample import Sample, season_of
 from fcast.models.protocol import Setup, require_observations
 from fcast.panel import Floats, Panel
@@ -24,6 +24,7 @@ _ROOT_MARGIN = 1.01
 class NativeAutoArima:
     def __init__(self, options: AutoArima) -> None:
         self.options = options
+        warm_up()
 
     def fit(self, history: Panel, setup: Setup) -> FittedNative:
         sample = self._sample(history, setup)
@@ -139,7 +140,7 @@ def _factors(values: Floats, terms: Terms) -> Iterator[list[float]]:
 def _clear_of_unit_roots(estimate: Estimate) -> bool:
     """Whether every factor's roots lie beyond the margin, a seasonal one's taken in B^season.
 
-    Taken in B, as R takes them, the margin would refuse any weekly coefficient over 0.6.
+    Taken in B, as R takes them, it would refuse any coefficient over 0.6 at a season of 52.
     """
     factors = _factors(estimate.coefficients, estimate.order.terms)
     return all(
