@@ -1,5 +1,6 @@
 """The `fcast` command. Each command imports what it needs when it runs, so help is instant."""
 
+import gc
 import os
 import signal
 import sys
@@ -51,6 +52,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The jobs are the parallelism. Idle BLAS threads here would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # At its default threshold the collector takes a fifth of the time that imports do.
+    gc.set_threshold(200_000)
     try:
         app(prog_name="fcast")
     except FcastError as error:

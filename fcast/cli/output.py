@@ -44,11 +44,10 @@ def show(report: Report, stage: Stage, folder: Path) -> None:
     console.print(Padding(", ".join(names), (0, 0, 0, 2), expand=False))
 
 
-def warn_of_failures(report: Report, folder: Path, explained: bool) -> None:
-    """Where the leaderboard has `explained` the failures, only their logs are left to name."""
+def warn_of_failures(report: Report, folder: Path) -> None:
     console = plain_console(stderr=True)
     for status in report.statuses:
-        lines = [] if explained else _describe_failure(status)
+        lines = _describe_failure(status)
         if status.log:
             lines.append(f"its log is {folder / status.log}")
         if lines:

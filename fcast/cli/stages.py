@@ -131,7 +131,7 @@ def _execute(
             report = run_stages(experiment, stage, replace(settings, out=folder), terminal)
         if not as_json:
             output.show(report, stage, folder)
-        output.warn_of_failures(report, folder, explained=bool(report.summary) and not as_json)
+        output.warn_of_failures(report, folder)
         reports.append(report)
     if as_json:
         output.print_json(reports, folders)

@@ -9,6 +9,7 @@ import numpy as np
 
 from fcast import schedule as schedules
 from fcast.backtest import Bounds
+from fcast.data.calendars import HORIZONS
 from fcast.dataset import Dataset
 from fcast.errors import InputError
 from fcast.jobs.job import Job
@@ -22,7 +23,6 @@ from fcast.spec.base import suggestion
 from fcast.spec.experiment import DatasetOptions, Experiment, supplied_columns
 from fcast.spec.models.base import CovariateOptions, ModelOptions
 
-_HORIZONS = {"hourly": 24, "daily": 14, "weekly": 13, "monthly": 12, "quarterly": 4}
 _MOST_SERIES_WITH_TRAIN_SCORES = 1000
 MOST_FORECASTS = 500_000_000
 
@@ -102,7 +102,7 @@ def _settled(
     history = panel.n_periods
     if given.align == "end":
         history -= int(np.median(panel.starts))
-    horizon = given.horizon or dataset.horizon or _HORIZONS.get(panel.frequency, 1)
+    horizon = given.horizon or dataset.horizon or HORIZONS.get(panel.frequency, 1)
     test = given.test_periods(history)
     if test is None:
         test = dataset.test or min(3 * horizon, history * 3 // 10)

@@ -45,9 +45,9 @@ def test_a_broken_library_fails_its_model_alone_with_the_remedy_and_is_tried_aga
     for expected in (["naive"], []):
         done = fcast("evaluate", spec, status=1, env=env)
         assert fitted_models(done) == expected
-        assert "lstm failed" in done.stdout
+        assert "lstm: failed: " in done.stderr
 
-    assert "cannot be imported (OSError: no AVX). Reinstall it" in " ".join(done.stdout.split())
+    assert "cannot be imported (OSError: no AVX). Reinstall it" in done.stderr
     assert "no AVX" in Path(done.stderr.split("its log is ")[1].splitlines()[0]).read_text()
     assert statuses() == {"naive": "ok", "lstm": "failed"}
 

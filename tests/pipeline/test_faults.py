@@ -66,7 +66,7 @@ def test_twenty_kills_at_random_moments_lose_nothing():
         for _ in range(5):
             finished = cached_jobs()
             with start("evaluate", spec) as run:
-                time.sleep(generator.uniform(0.1, 0.9) * duration)
+                time.sleep(generator.uniform(0.05, 0.7) * duration)
                 run.kill()
             kills += run.returncode == -signal.SIGKILL
             wait_until(lambda: not workers_under(store.cache_root()), seconds=20)

@@ -71,8 +71,7 @@ def test_one_short_series_makes_a_model_partial_and_strict_makes_that_a_failure(
     values = seasonal_values(3, 60)
     values[2, :-3] = np.nan
     spec = write_spec(["seasonal_naive"], values)
-    assert "s2: too short" in fcast("fit", spec).stderr
-    assert "failed on 1 series (s2)" in fcast("evaluate", spec).stdout
+    assert "s2: too short" in fcast("evaluate", spec).stderr
     assert table("metrics.csv")[["status", "n_series"]].values.tolist() == [["partial", 2]]
     fcast("evaluate", spec, "--strict", status=1)
 
