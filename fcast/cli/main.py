@@ -1,6 +1,7 @@
 """The `fcast` command. Each command imports what it needs when it runs, so help is instant."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -54,6 +55,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # At its default threshold the collector takes a fifth of the time that imports do.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that a legacy console cannot show must not end a finished run in a traceback.
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="fcast")
     except FcastError as error:

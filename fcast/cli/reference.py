@@ -22,9 +22,12 @@ def models(
     from fcast.spec.models.catalog import model_types
 
     console, types = plain_console(), model_types()
-    name = Column(style="bold", no_wrap=True)
+
+    def two_columns() -> Table:
+        return Table(Column(style="bold", no_wrap=True), Column(), box=None, show_header=False)
+
     if kind is None:
-        table = Table(name, Column(), box=None, show_header=False)
+        table = two_columns()
         for each, options in sorted(types.items()):
             table.add_row(each, (options.__doc__ or "").strip().splitlines()[0])
         console.print(table, "\n`fcast models TYPE` shows a type's options.")
@@ -35,7 +38,7 @@ def models(
     schema = types[kind].model_json_schema()
     console.print(f"{kind}: {' '.join((types[kind].__doc__ or '').split())}")
     for title, shared in (("Options", False), ("Options of every model", True)):
-        table = Table(name, Column(), box=None, show_header=False)
+        table = two_columns()
         for key, field in schema["properties"].items():
             if key != "type" and (key in ModelOptions.model_fields) == shared:
                 table.add_row(key, _describe(field, key in schema.get("required", ())))

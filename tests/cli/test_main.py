@@ -19,7 +19,9 @@ def test_help_imports_neither_numpy_nor_pandas():
 def test_models_lists_every_type_and_explains_one():
     listed = {line.split()[0] for line in fcast("models").stdout.splitlines() if line.strip()}
     assert listed >= set(model_types())
-    assert "Default: 3" in fcast("models", "moving_average").stdout
+    explained = " ".join(fcast("models", "moving_average").stdout.split())
+    assert "window How many periods are averaged. Default: 3." in explained
+    assert "transform Applied in order" in explained
     assert "did you mean theta" in fcast("models", "teta", status=2).stderr
 
 
