@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -44,13 +45,14 @@ class Contrast:
 def diebold_mariano(differences: Floats, horizon: int) -> tuple[float, float]:
     """The statistic and its two-sided p-value, with Harvey, Leybourne and Newbold's correction.
 
-    Where the autocovariances sum to no variance, they get Bartlett's weights, which always do.
+    Where the autocovariances sum to no variance, the horizon is taken as 1, as R's dm.test does.
     """
     count, mean = len(differences), float(differences.mean())
-    centred, lags = differences - mean, np.arange(horizon)
+    centred, lags = differences - mean, range(horizon)
     covariances = np.array([centred[lag:] @ centred[: count - lag] for lag in lags]) / count
-    covariances[1:] *= 2
-    variance = covariances.sum() if covariances.sum() > 0 else covariances @ (1 - lags / horizon)
+    variance = covariances[0] + 2 * covariances[1:].sum()
+    if variance <= 0 and horizon > 1:
+        return diebold_mariano(differences, 1)
     if variance <= 0:
         return (math.copysign(math.inf, mean), 0.0) if mean else (0.0, 1.0)
     correction = (count + 1 - 2 * horizon + horizon * (horizon - 1) / count) / count
@@ -58,10 +60,11 @@ def diebold_mariano(differences: Floats, horizon: int) -> tuple[float, float]:
     return statistic, 2 * float(special.stdtr(count - 1, -abs(statistic)))
 
 
-def _holm(p_values: Sequence[float]) -> list[float]:
-    from statsmodels.stats.multitest import multipletests
-
-    return [float(p) for p in multipletests(p_values, method="holm")[1]] if p_values else []
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjustment. statsmodels' own runs the garbage collector, for 0.1 s a call."""
+    order = np.argsort(p_values)
+    adjusted = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    return [min(float(p_value), 1.0) for p_value in adjusted[np.argsort(order)]]
 
 
 def confidence_set(losses: Floats, design: Design, seed: int) -> Floats:
@@ -89,17 +92,17 @@ def evidence_against(ranked: Sequence[Estimate], design: Design, seed: int) -> l
     rows = [losses for estimate in ranked if (losses := estimate.losses) is not None]
     if len(rows) < max(len(ranked), 2):
         return []
-    best, *others = rows
-    contrasts = [Contrast.of(row, best, design, ranked[0].scale.is_error) for row in rows]
-    tests = [diebold_mariano(row - best, design.reach) for row in others]
+    contrasts = [Contrast.of(row, rows[0], design, ranked[0].scale.is_error) for row in rows]
+    # Any model might have come first, so Holm's adjustment counts every pair.
+    tests = [
+        diebold_mariano(worse - better, design.reach) for better, worse in combinations(rows, 2)
+    ]
     statistics = [None, *(defined(statistic) for statistic, _ in tests)]
-    adjusted = [1.0, *_holm([p_value for _, p_value in tests])]
+    adjusted = [1.0, *holm([p_value for _, p_value in tests])]
     memberships = confidence_set(np.array(rows), design, seed)
     return [
-        Evidence(contrast.p_value, statistic, p_value, float(membership))
-        for contrast, statistic, p_value, membership in zip(
-            contrasts, statistics, adjusted, memberships, strict=True
-        )
+        Evidence(contrast.p_value, statistics[at], adjusted[at], float(memberships[at]))
+        for at, contrast in enumerate(contrasts)
     ]
 
 
@@ -116,7 +119,7 @@ def gains(ours: Sequence[Estimate], reference: Estimate, design: Design) -> list
         return [Gain(Interval(percent)) for percent in percents]
     contrasts = [Contrast.of(row, reference.losses, design, is_error=True) for row in rows]
     tests = [diebold_mariano(row - reference.losses, design.reach) for row in rows]
-    adjusted = _holm([p_value for _, p_value in tests])
+    adjusted = holm([p_value for _, p_value in tests])
     return list(map(_gain, percents, contrasts, adjusted))
 
 
