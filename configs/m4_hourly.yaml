@@ -14,4 +14,7 @@ backtest:
   align: end
 models:
   - seasonal_naive
+  - {name: mstl_ets, type: ets, mstl: [24, 168]}
+  - {name: mstl_arima, type: auto_arima, mstl: [24, 168]}
+  - auto
 metrics: [mase, smape]
