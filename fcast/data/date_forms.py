@@ -28,6 +28,7 @@ class Form(NamedTuple):
 
 YEAR = Form("years", "yearly")
 NAMED_SHORT = Form("month names with two-digit years", "monthly", "%b-%y")
+WEEK_NUMBERS = Form("year and week", "weekly")
 SERIAL = Form("Excel day numbers", "daily")
 EPOCH = Form("Unix times", "daily")
 
@@ -36,12 +37,17 @@ _FILLERS = _ORDINALS | {"de", "del", "of", "year", "ano", "fy", "cy", "ending", 
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _MARKERS = {"w": "W", "wk": "W", "week": "W", "semana": "W", "m": "P", "h": "H", "s": "H"}
 _MARKERS |= {"semestre": "H", "q": "Q", "qtr": "Q", "trim": "Q", "tri": "Q"}
-_FOOTNOTE = re.compile(r"\s*(?:[(\[]\s*\w{1,4}\.?\s*[)\]]|\*+|(?<=[ \d])[pr]\.?|\d/)$|[¹²³]")
+_FOOTNOTE = re.compile(r"\s*(?:[(\[]\s*\w{1,8}\.?\s*[)\]]|\*+|(?<=[ \d])[pr]\.?|\d/)$|[¹²³]")
+_SERIAL = re.compile(r"[2-5][0-9]{4}(?:[.,][0-9]+)?")
+_DATE_LIKE = re.compile(r"\w[\w\s/.,:'°\u2013-]{,60}")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
 
 
 def readings(text: str) -> dict[Form, datetime]:
     """Each form that the text fits, with the start of the period that it then means."""
+    if _SERIAL.fullmatch(text):
+        seconds = round(float(text.replace(",", ".")) * 86_400)
+        return {SERIAL: datetime(1899, 12, 30) + timedelta(seconds=seconds)}
     shape, numbers = _tokens(text)
     found = {}
     for form, build in _candidates(shape, numbers, text):
@@ -71,7 +77,8 @@ def _tokens(text: str) -> tuple[str, list[str]]:
     counts as a number; R a Roman numeral; Q, H, P and W mark a quarter, half, month and week.
     """
     shape, numbers = "", []
-    for token in _TOKEN.findall(folded(_FOOTNOTE.sub("", text))):
+    text = _FOOTNOTE.sub("", text)
+    for token in _TOKEN.findall(folded(text) if _DATE_LIKE.fullmatch(text) else ""):
         if token.isdecimal():
             shape += "Y" if len(token) == 4 else "n" if len(token) <= 2 else "L"
             numbers.append(token)
@@ -127,8 +134,6 @@ def _compact(digits: str, text: str) -> Candidates:
         yield YEAR, partial(_day, digits, 1, 1)
     if digits != text:
         return
-    if len(digits) == 5 and 20_000 <= int(digits) < 60_000:
-        yield SERIAL, lambda: datetime(1899, 12, 30) + timedelta(int(digits))
     if len(digits) in (10, 13) and digits[0] == "1":
         yield EPOCH, lambda: datetime(1970, 1, 1) + timedelta(seconds=int(digits[:10]))
     if len(digits) == 6 and digits[:2] in ("18", "19", "20"):
@@ -156,7 +161,7 @@ def _pairs(shape: str, numbers: list[str]) -> Candidates:
         year, part = (first, second) if shape[0] == "Y" else (second, first)
         yield Form("year and month", "monthly"), partial(_day, year, part, 1)
         if "n" in shape:
-            yield Form("year and week", "weekly"), partial(_week, year, int(part))
+            yield WEEK_NUMBERS, partial(_week, year, int(part))
     if shape in ("Mn", "nM"):
         month, year = (first, second) if shape == "Mn" else (second, first)
         yield NAMED_SHORT, partial(_day, year, month, 1)

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fcast.data.clocks import read_clocks, split_clocks
-from fcast.data.date_forms import NAMED_SHORT, YEAR, Form, lacks_year, readings
-from fcast.data.table import Table, distinct
+from fcast.data.date_forms import NAMED_SHORT, WEEK_NUMBERS, YEAR, Form, lacks_year, readings
+from fcast.data.table import Table, distinct, quote
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.panel import Bools, Ints, Times
@@ -51,7 +51,7 @@ class Stamps:
         row = int(rows.argmax())
         cell = "" if pd.isna(column.iloc[row]) else str(column.iloc[row]).strip()
         like = f" like the others ({self.form})" if self.read.any() else " or a period number"
-        problem = f'"{cell}" is not a date{like}' if cell else "is empty"
+        problem = f"{quote(cell)} is not a date{like}" if cell else "is empty"
         return InputError(
             f"{table.place(row)}: {column.name} {problem}.\n"
             "Correct the cell, or set `time` or `date_format` if it is right."
@@ -95,7 +95,7 @@ def _extent(key: str, text: str, times: Times) -> tuple[object, object]:
             raise InputError(f'`{key}` is "{text}", but the data has period numbers. Give one.')
         return int(text), int(text) + 1
     (day,), clock = split_clocks(pd.Series([text.upper()]))
-    found = {form: start for form, start in readings(day).items() if "year and week" not in form}
+    found = {form: start for form, start in readings(day).items() if form != WEEK_NUMBERS}
     (seconds,), _, (read,) = read_clocks(clock)
     if not read or not found or (len(set(found.values())) > 1 and not re.match(r"\d{4}", day)):
         raise InputError(f'`{key}` is "{text}". Write it as in 2023, 2023-05 or 2023-05-31.')
@@ -180,6 +180,10 @@ def _read_all(texts: list[str]) -> Readings:
     for position, text in enumerate(texts):
         for form, start in readings(text).items():
             found[form][position] = start
+    months = max((len(dates) for form, dates in found.items() if form.span == "monthly"), default=0)
+    if WEEK_NUMBERS in found and months > 0.6 * len(found[WEEK_NUMBERS]):
+        # A month 13 is a slip. It does not turn the other months into weeks.
+        del found[WEEK_NUMBERS]
     return {
         form: pd.Series(dates).reindex(range(len(texts))).to_numpy("M8[s]")
         for form, dates in found.items()

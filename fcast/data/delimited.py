@@ -1,5 +1,6 @@
 """Delimited text as a grid of cells, each row under its line number."""
 
+import codecs
 import csv
 import io
 from collections import Counter
@@ -16,19 +17,18 @@ from fcast.dataset import Note
 from fcast.errors import InputError
 
 SEPARATORS = [",", ";", "\t", "|"]
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 SAMPLE_LINES = 60
 
 
 def as_utf8(name: str, data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
     """Text in any encoding as UTF-8 without a byte-order mark."""
-    if encoding is None and data.isascii() and b"\0" not in data:
-        return data
+    if encoding is None and b"\0" not in data[:4] and _is_utf8(data):
+        return data.removeprefix(codecs.BOM_UTF8)
     if encoding is None:
         match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=9).best()
-        encoding = match.encoding if match else "utf_8"
-        if encoding != "utf_8":
-            notes.append(Note("inferred", f"{name} is in {encoding} (`source.encoding`)."))
+        encoding = match.encoding if match else "utf-8"
+        notes.append(Note("inferred", f"{name} is in {encoding} (`source.encoding`)."))
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError as error:
@@ -36,6 +36,11 @@ def as_utf8(name: str, data: bytes, encoding: str | None, notes: list[Note]) -> 
         raise InputError(
             f"{name}, line {line}: this is not {encoding} text. Set `source.encoding`."
         ) from error
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Valid UTF-8 is no accident, though a detector may find another reading of it likelier."""
+    return data.isascii() or len(data.decode(errors="ignore").encode()) == len(data)
 
 
 def read_grid(name: str, text: bytes, separator: str | None) -> tuple[pd.DataFrame, str]:
@@ -57,7 +62,7 @@ def read_grid(name: str, text: bytes, separator: str | None) -> tuple[pd.DataFra
 
 
 def _separator(lines: list[str]) -> str:
-    sample = "\n".join(line for line in lines if line.strip())[:20_000]
+    sample = "\n".join(line for line in lines if line.strip())[:20_000].replace("\0", "")
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=SEPARATORS)
     return dialect.delimiter if dialect and dialect.delimiter in SEPARATORS else ","
 
@@ -79,7 +84,9 @@ def _parse(text: bytes, separator: str, width: int) -> pd.DataFrame:
         next(csv.reader(io.StringIO(row, newline=""), delimiter=separator), [])
         for row in ragged.values()
     ]
-    return pd.concat([grid, pd.DataFrame(rows, index=list(ragged), dtype=str)]).sort_index()
+    return pd.concat(
+        [grid, pd.DataFrame([dict(enumerate(row)) for row in rows], list(ragged), dtype=str)]
+    ).sort_index()
 
 
 def _read_regular(

@@ -50,16 +50,30 @@ def under_header(grid: Table, line: int | None, wanted: Sequence[str], notes: li
 
 
 def first_record(grid: pd.DataFrame) -> int | None:
-    """The position of the first row that reads as data: a number, and another or a date."""
+    """The position of the first row that reads as data: a number, and a date or another number."""
     cells, numbers = _head(grid)
+    rows = np.flatnonzero(numbers.any(axis=1))
+    if not rows.size:
+        return None
     filled = (cells != "").sum(axis=1)
-    usual = np.median(filled[numbers.any(axis=1)]) if numbers.any() else np.inf
-    for row in np.flatnonzero(numbers.any(axis=1) & (2 * filled >= usual)):
+    usual = np.median(filled[rows])
+    dated = _dated_column(cells[rows[len(rows) // 2 :][:5]])
+    for row in rows[2 * filled[rows] >= usual]:
         values = cells[row, numbers[row]]
-        if _count_periods(values):
-            continue
-        if len(values) > 1 or usual == 1 or any(map(_is_time, cells[row, ~numbers[row]])):
+        if dated is not None:
+            if _is_time(cells[row, dated]) and np.delete(numbers[row], dated).any():
+                return int(row)
+        elif (len(values) > 1 or usual == 1) and not _count_periods(values):
             return int(row)
+    return None
+
+
+def _dated_column(cells: np.ndarray) -> int | None:
+    """The column in which some rows all hold a time; only in the first can that be a plain number."""
+    for position, column in enumerate(cells.T):
+        plain = any(cell.replace(".", "", 1).replace(",", "", 1).isdecimal() for cell in column)
+        if not (plain and position) and all(map(_is_time, column)):
+            return position
     return None
 
 
@@ -77,7 +91,7 @@ def _count_periods(values: np.ndarray) -> bool:
     steps = np.abs(np.diff([int(value) for value in values]))
     if all(len(value) in (4, 6, 8) and readings(value) for value in values):
         return bool(steps.size and steps.all() and (steps.max() <= 10 or len(values[0]) > 4))
-    return len(steps) > 2 and bool((steps == 1).all())
+    return len(steps) > (1 if values[0] == "1" else 2) and bool((steps == 1).all())
 
 
 def _is_time(text: str) -> bool:

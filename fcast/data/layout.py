@@ -13,6 +13,7 @@ from fcast.data.dates import PERIOD_NUMBER
 from fcast.data.numbers import is_number, mostly_numbers
 from fcast.data.table import Table, distinct
 from fcast.data.time_columns import find_time
+from fcast.data.vocabulary import names_only
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.spec.dataset import DataOptions
@@ -23,7 +24,7 @@ def lengthen(table: Table, options: DataOptions, notes: list[Note]) -> Table:
     """The table itself, unless time runs across its header or only down its rows."""
     if table.implied or any(map(table.has, options.target)) and len(table.names) > 1:
         return table
-    if len(table.names) == 1 and not options.time:
+    if len(table.names) == 1 and not options.time and mostly_numbers(table.frame.iloc[:, 0]):
         notes.append(Note("inferred", f"{table.name} has no dates: its lines count as periods."))
         return replace(
             table, frame=table.frame.assign(period=table.frame.index - table.frame.index[0] + 1)
@@ -66,7 +67,7 @@ def _period_columns(table: Table) -> tuple[list[str], str]:
     numbered = [name for name in numbered if name.rstrip("0123456789") == prefix]
     while numbered and not mostly_numbers(table.frame[numbered[0]]):
         numbered = numbered[1:]
-    return (numbered if len(numbered) > 2 else []), "numbers"
+    return (numbered if 1 < len(numbered) < len(names) else []), "numbers"
 
 
 def _between(names: list[str], dated: list[str]) -> list[str]:
@@ -119,16 +120,20 @@ def _melt(
 
 
 def _without_notes(table: Table, periods: list[str], notes: list[Note]) -> Table:
-    """Rows without a number, above the first series or below the last, are units and footnotes."""
+    """The rows from the first series to the last: around them are units, a total and footnotes."""
+    values, labels = table.frame[periods], table.frame.drop(columns=periods)
 
-    def holds_numbers(row: int) -> bool:
-        return bool(is_number(distinct(table.frame[periods].iloc[row].astype(str))[1]).any())
+    def is_series(row: int) -> bool:
+        return bool(is_number(distinct(values.iloc[row].astype(str))[1]).any())
 
     rows = range(len(table))
-    first = next(filter(holds_numbers, rows), 0)
-    last = next(filter(holds_numbers, reversed(rows)), rows[-1])
+    first = next(filter(is_series, rows), 0)
+    last = next(filter(is_series, reversed(rows)), rows[-1])
+    if last > first + 1 and any(names_only(str(cell), "total") for cell in labels.iloc[last][:1]):
+        last -= 1
     if count := len(table) - (last + 1 - first):
-        text = f"Left out {counted(count, 'row')} of notes, as at {table.place(0 if first else last + 1)}."
+        example = table.place(0 if first else last + 1)
+        text = f"Left out {counted(count, 'row')} of notes or totals, such as {example}."
         notes.append(Note("rows", text, count))
     return table.take(np.arange(first, last + 1))
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fcast.data.table import Table, distinct, listing
+from fcast.data.table import Table, distinct, listing, quote
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.panel import Bools, Floats
@@ -18,18 +18,24 @@ MISSING = frozenset(["", "\u2013", "\u2014", "\u2026", *_MARKS.split()])
 _UNIT = (
     r"[A-Z]{0,2}[$£€¥₹₩₽₺₪₫฿₱₦]|%|\b(?:USD|EUR|GBP|BRL|CHF|JPY|CAD|AUD|MXN|INR|SEK|Bs|kr|zł)\b\.?"
 )
-_FLAG = r"\s*(?:\*+|[(\[][a-z]{1,2}[)\]])$"
-_EXPONENT = r"(?:[eE][-+]?\d+)?"
+# Footnote marks, and the letters for provisional, estimated, revised or a break in the series.
+_FLAG = r"(?:\s*(?:\*+|[¹²³]|[(\[][A-Za-z]{1,2}[)\]])| [bdepru]{1,3})$"
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
+_GROUPED = "[1-9][0-9]{0,2}"
 # What is a number under each decimal mark. The pairs of digits are India's lakhs and crores.
 _FORMS = {
-    ".": rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:,\d\d)*(?:,\d{{3}})+|\d+)(?:\.\d*)?|\.\d+){_EXPONENT}",
-    ",": rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:\.\d{{3}})+|\d+)(?:,\d*)?|,\d+){_EXPONENT}",
+    ".": rf"[-+]?(?:(?:{_GROUPED}(?:,[0-9][0-9])*(?:,[0-9]{{3}})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)",
+    ",": rf"[-+]?(?:(?:{_GROUPED}(?:\.[0-9]{{3}})+|[0-9]+)(?:,[0-9]*)?|,[0-9]+)",
 }
+_FORMS = {mark: form + _EXPONENT for mark, form in _FORMS.items()}
 _GROUPING = {".": ",", ",": "."}
 
 
 def is_missing(texts: pd.Series) -> Bools:
-    return np.asarray(texts.str.lower().isin(MISSING) | texts.str.fullmatch(f"(?:{_UNIT}) *-"))
+    return np.asarray(
+        texts.str.lower().isin(MISSING) | texts.str.fullmatch(f"(?:{_UNIT}) *-|: [a-z]+")
+    )
 
 
 def is_number(texts: pd.Series) -> Bools:
@@ -48,7 +54,7 @@ def mostly_numbers(column: pd.Series) -> bool:
 def read_numbers(table: Table, name: str, notes: list[Note]) -> Floats:
     """A column's values, NaN where it is empty or marked as missing."""
     column = table.column(name)
-    values = _plain_numbers(column, table)
+    values = None if table.missing else _plain_numbers(column, table)
     if values is None:
         values = _written_numbers(column, table, notes)
     if (infinite := np.isinf(values)).any():
@@ -69,17 +75,21 @@ def _plain_numbers(column: pd.Series, table: Table) -> Floats | None:
         values = np.asarray(pc.cast(cells, pa.float64()))
     except pa.ArrowInvalid:
         return None
-    fractional = column.iloc[np.flatnonzero(values % 1 > 0)[:100]]
+    fractional = column.iloc[np.flatnonzero(np.abs(values) > np.abs(np.trunc(values)))[:100]]
     return None if len(fractional) and fractional.str.fullmatch(_FORMS[","]).all() else values
 
 
 def _written_numbers(column: pd.Series, table: Table, notes: list[Note]) -> Floats:
     codes, texts = distinct(column)
-    missing, bare = is_missing(texts), _bare(texts)
+    missing, bare = is_missing(texts) | np.asarray(texts.isin(table.missing)), _bare(texts)
     fits = {mark: np.asarray(bare.str.fullmatch(form)) & ~missing for mark, form in _FORMS.items()}
     if (unread := ~(fits["."] | fits[","] | missing)).any():
         raise _refusal(table, column, unread[codes], "is not a number")
-    mark = table.decimal or _decimal_mark(table, column, bare, fits)
+    mark = (
+        "."
+        if column.dtype.kind in "iuf"
+        else table.decimal or _decimal_mark(table, column, bare, fits)
+    )
     if (unread := ~(fits[mark] | missing)).any():
         raise _refusal(
             table, column, unread[codes], f'is not a number with the decimal mark "{mark}"'
@@ -102,6 +112,8 @@ def _written_numbers(column: pd.Series, table: Table, notes: list[Note]) -> Floa
 
 def _bare(texts: pd.Series) -> pd.Series:
     """Texts without units, footnote flags and spacing, and with any sign in front."""
+    if not texts.str.isascii().all():
+        texts = texts.str.translate(_FULL_WIDTH)
     for pattern, replacement in (
         (f"{_FLAG}|{_UNIT}", ""),
         ("[\u2212\u2013]", "-"),
@@ -129,7 +141,7 @@ def _decimal_mark(table: Table, column: pd.Series, bare: pd.Series, fits: dict[s
     hundreds = bare.str.fullmatch(r"[1-9]\d\d").any() and marked.str.match(r"\d\.").all()
     if table.separator == "," and commas.all():
         return "."
-    if table.separator != ";" and not commas.any() and not hundreds:
+    if table.separator in (",", "\t", "|") and not commas.any() and not hundreds:
         return "."
     example = marked.iloc[0]
     row = int(np.argmax(np.asarray(column.str.contains(example.lstrip("-"), regex=False))))
@@ -162,6 +174,6 @@ def _refusal(table: Table, column: pd.Series, rows: Bools, problem: str) -> Inpu
     row, others = int(rows.argmax()), int(rows.sum()) - 1
     also = f" So with {counted(others, 'more cell')}." if others else ""
     return InputError(
-        f'{table.place(row)}: {column.name} "{column.iloc[row]}" {problem}.{also}\n'
-        "Correct the cell, or empty it if the value is missing."
+        f"{table.place(row)}: {column.name} {quote(column.iloc[row])} {problem}.{also}\n"
+        "Correct the cell, or list its text in `source.missing` if it marks a missing value."
     )

@@ -42,7 +42,10 @@ def read_tables(source: Source, wanted: Sequence[str], notes: list[Note]) -> lis
     ]
     if empty := [table for table in tables if not len(table)]:
         raise InputError(f"{empty[0].name} has no rows of data.")
-    return [replace(table, decimal=source.decimal or table.decimal) for table in tables]
+    return [
+        replace(table, decimal=source.decimal or table.decimal, missing=source.missing)
+        for table in tables
+    ]
 
 
 def join(tables: Sequence[Table]) -> Table:
@@ -77,15 +80,15 @@ def _read(
     if source.sheet:
         raise InputError(f"{name} is not a workbook. Remove `sheet`.")
     text = as_utf8(name, data, source.encoding, notes)
-    if read_records := _self_describing(text):
+    if read_records := _self_describing(name, text):
         return read_records(name, text)
     grid, separator = read_grid(name, text, source.separator)
     return under_header(Table(grid, [name], separator=separator), source.header, wanted, notes)
 
 
-def _self_describing(text: bytes) -> Callable[[str, bytes], Table] | None:
+def _self_describing(name: str, text: bytes) -> Callable[[str, bytes], Table] | None:
     start = text[:65_536].lstrip()
-    if start.startswith(b"{"):
+    if start.startswith(b"{") or ".json" in name.lower():
         return _read_json_lines
     return read_tsf if b"@attribute" in start and b"\n@data" in start else None
 
@@ -97,23 +100,23 @@ def _read_parquet(name: str, data: bytes) -> Table:
         raise InputError(f"{name} cannot be read as Parquet: {error}") from error
     frame = frame.reset_index(drop=frame.index.names == [None] and frame.index.dtype.kind == "i")
     frame = _plain(frame.rename(columns=str)).set_axis(pd.RangeIndex(1, len(frame) + 1))
-    return Table(frame, [name], line_word="row")
+    return Table(frame, [name], line_word="row", separator="\t")
 
 
 def _read_json_lines(name: str, text: bytes) -> Table:
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
     records = {}
-    for number, line in enumerate(text.decode().split("\n"), 1):
+    for number, line in enumerate(text.splitlines(), 1):
         if line.strip():
             try:
-                records[number] = {**decoder.decode(line)}
+                records[number] = {**decoder.decode(line.decode())}
             except (ValueError, TypeError, RecursionError) as error:
                 raise InputError(
                     f"{name}, line {number}: this is not a JSON object. "
                     "JSON Lines has one whole object on each line."
                 ) from error
     frame = pd.DataFrame(list(records.values()), index=list(records))
-    return Table(_plain(frame), [name], line_word="line")
+    return Table(_plain(frame), [name], separator=",")
 
 
 def _plain(frame: pd.DataFrame) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import pandas as pd
+import numpy as np
 
 from fcast.data.dates import Stamps
 from fcast.data.layout import lengthen
@@ -58,7 +58,7 @@ def read(
         options = _inferred(options, "series", series, notes)
     if not options.target:
         names = [name for name in unclaimed(table, options, supplied) if name not in options.static]
-        stacked = bool(options.series) or pd.Series(stamps.local).duplicated().mean() > 0.1
+        stacked = bool(options.series) or _stacked(stamps)
         options = _inferred(options, "target", find_target(table, names, stacked), notes)
     return Reading(table, stamps, options, test_from)
 
@@ -84,6 +84,18 @@ def _series(table: Table, stamps: Stamps, names: list[str], test_from: int | Non
         if rows.any() and (series := find_series(table.take(rows), stamps.local[rows], names)):
             return series
     return [] if test_from else find_series(table, stamps.local, names) or []
+
+
+def _stacked(stamps: Stamps) -> bool:
+    """Whether the rows are transactions: several to a period, or at odd moments."""
+    times = np.sort(stamps.local[:10_000]).view(np.int64)
+    steps = np.diff(times)
+    odd = (
+        stamps.local.dtype.kind == "M"
+        and len(np.unique(steps // 60)) > max(len(steps) / 4, 8)
+        and bool((steps % 3600).any())
+    )
+    return bool(odd or (steps == 0).sum() > len(steps) / 10)
 
 
 def _inferred(options: DataOptions, role: str, names: list[str], notes: list[Note]) -> DataOptions:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fcast.data.dates import Stamps
 from fcast.data.numbers import mostly_numbers, read_numbers
-from fcast.data.table import Table
+from fcast.data.table import Table, quote
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.panel import Bools, Floats, Ints, Labels, Times
@@ -63,7 +63,7 @@ class Records:
 
     def describe(self, series: int) -> str:
         """A series as a message names it: store "A", item "7"."""
-        ids = [f'{name} "{labels[series]}"' for name, labels in self.keys.items()]
+        ids = [f"{name} {quote(labels[series])}" for name, labels in self.keys.items()]
         return ", ".join(ids) or self.target
 
     def time_at(self, row: int) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from fcast.data.numbers import mostly_numbers
 from fcast.data.table import Table, distinct, listing
+from fcast.data.time_columns import counts_rows
 from fcast.data.vocabulary import TARGETS, TIME_ROLES, names_only, suggests, words
 from fcast.errors import InputError
 from fcast.panel import Ints, Times
@@ -129,17 +130,13 @@ def _is_value(table: Table, name: str, codes: Ints, periods: Ints) -> bool:
 
 
 def _is_measure(column: pd.Series) -> bool:
+    """Whether numbers may be values, rather than ids, constants, parts of a date or side notes."""
     name = str(column.name)
-    if name.startswith("column ") or names_only(name, "id") or "id" in words(name):
-        steps = pd.to_numeric(column.head(200), errors="coerce").diff()
-        return (
-            name.startswith("column ")
-            and (steps == 1).mean() < 0.9
-            and len(distinct(column)[1]) > 1
-            and (column != "").mean() > 0.5
-        )
-    constant = len(column) > 1 and (column == column.iloc[0]).all()
-    return not constant and not any(names_only(name, role) for role in TIME_ROLES)
+    if name.startswith("column "):
+        return not counts_rows(column) and (column != "").mean() > 0.5
+    if "id" in words(name) or any(names_only(name, role) for role in ("id", *TIME_ROLES)):
+        return False
+    return bool((column != column.iloc[0]).any())
 
 
 def _is_sorted_by(codes: Ints) -> bool:

@@ -6,7 +6,7 @@ import pandas as pd
 from fcast.data.date_forms import lacks_year
 from fcast.data.dates import Stamps, read_stamps, within
 from fcast.data.numbers import is_missing, is_number
-from fcast.data.table import Table, distinct
+from fcast.data.table import Table, distinct, quote
 from fcast.data.time_columns import time_column
 from fcast.data.vocabulary import suggests
 from fcast.dataset import Note
@@ -75,7 +75,7 @@ def _is_furniture(table: Table, column: pd.Series, undated: Bools, options: Data
 def _note(table: Table, column: pd.Series, rows: Bools, reason: str, notes: list[Note]) -> None:
     count, row = int(rows.sum()), int(rows.argmax())
     label = distinct(column.iloc[[row]])[1][0]
-    example = f'"{label[:30]}" at {table.place(row)}' if label else table.place(row)
+    example = f"{quote(label, 30)} at {table.place(row)}" if label else table.place(row)
     notes.append(
         Note("rows", f"Left out {counted(count, 'row')} {reason}, such as {example}.", count)
     )

@@ -31,6 +31,7 @@ class Table:
     line_word: str = "line"
     separator: str | None = None
     decimal: str | None = None
+    missing: Sequence[str] = ()
     implied: Mapping[str, Any] = field(default_factory=dict)
     horizon: int | None = None
     melted: bool = False
@@ -55,20 +56,21 @@ class Table:
 
     def column(self, name: str) -> pd.Series:
         """The column of that name, whatever its case and spacing."""
-        by_key = {column_key(found): found for found in self.names}
-        if name not in self.names and column_key(name) not in by_key:
-            close = difflib.get_close_matches(column_key(name), by_key, 1)
-            hint = f' Did you mean "{by_key[close[0]]}"?' if close else ""
+        if name in self.frame:
+            return self.frame[name]
+        by_key, key = {column_key(found): found for found in self.names}, column_key(name)
+        if key in by_key:
+            return self.frame[by_key[key]]
+        if f"{key} (2)" in by_key:
             raise InputError(
-                f'{self.name} has no column "{name}".{hint}\nIts columns are {listing(self.names)}.'
+                f'{self.name} has several columns named "{name}". '
+                f'Choose one, as in "{name} (1)" or "{name} (2)".'
             )
-        found = name if name in self.names else by_key[column_key(name)]
-        if f"{found} (1)" in self.names:
-            raise InputError(
-                f'{self.name} has several columns named "{found}". '
-                f'Choose one, as in "{found} (1)" or "{found} (2)".'
-            )
-        return self.frame[found]
+        close = difflib.get_close_matches(key, by_key, 1)
+        hint = f" Did you mean {quote(by_key[close[0]])}?" if close else ""
+        raise InputError(
+            f'{self.name} has no column "{name}".{hint}\nIts columns are {listing(self.names)}.'
+        )
 
     def labels(self, name: str) -> tuple[Ints, Labels]:
         """Each row's position among a column's sorted texts, and those texts."""
@@ -132,12 +134,20 @@ def distinct(column: pd.Series) -> tuple[Ints, pd.Series]:
     """Each row's position among a column's values, and those as stripped text, in file order."""
     codes, values = pd.factorize(column, use_na_sentinel=False)
     texts = pd.Series(values).astype(str).fillna("").str.strip()
+    if not texts.str.isascii().all():
+        texts = texts.str.normalize("NFC").str.replace("\u00a0", " ").str.strip()
     return codes, texts.str.removesuffix(".0") if column.dtype.kind == "f" else texts
+
+
+def quote(cell: object, limit: int = 100) -> str:
+    """A cell as a message shows it: short, and with no control character for a terminal to obey."""
+    text = "".join(letter if letter.isprintable() else " " for letter in str(cell)[: limit + 1])
+    return f'"{text[:limit]}{"..." * (len(text) > limit)}"'
 
 
 def listing(items: Iterable[object], limit: int = 12) -> str:
     """Quoted items, cut short where they are many."""
-    quoted = [f'"{item}"' for item in items]
+    quoted = [quote(item) for item in items]
     more = f" and {len(quoted) - limit:,} more" if len(quoted) > limit else ""
     return ", ".join(quoted[:limit]) + more
 

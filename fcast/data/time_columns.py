@@ -1,5 +1,6 @@
 """Which columns tell the time, and how several of them make one."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ import pandas as pd
 from fcast.data.clocks import CLOCK, split_clocks
 from fcast.data.date_forms import EPOCH, SERIAL, YEAR, lacks_year, readings
 from fcast.data.dates import PERIOD_NUMBER
+from fcast.data.numbers import is_number
 from fcast.data.table import Table, distinct
 from fcast.data.vocabulary import TIME_ROLES, names_only, suggests
 
@@ -42,7 +44,11 @@ def find_time(table: Table, names: Sequence[str]) -> list[str]:
         return year + (part("week") or month or part("quarter") or best("number", "time"))
     numbers = [name for name in kinds if kinds[name] == "number"]
     named = [name for name in numbers if suggests(name, *TIME_ROLES)]
-    return (best("number", "time") or named or [n for n in numbers if _counts(table, n)])[:1]
+    return (
+        best("number", "time")
+        or named
+        or [n for n in numbers if n == table.names[0] and counts_rows(table.frame[n])]
+    )[:1]
 
 
 def time_column(table: Table, names: Sequence[str]) -> pd.Series:
@@ -90,36 +96,36 @@ def _kind(column: pd.Series, first: bool) -> str | None:
         return "date"
     codes, texts = distinct(column)
     named = suggests(str(column.name), *TIME_ROLES)
-    numbered = texts.str.fullmatch(PERIOD_NUMBER if named else r"-?\d+")
-    kinds = np.array(
-        [
-            _cell_kind(text, day, named, first) or ("number" if number else "other")
-            for text, day, number in zip(texts, split_clocks(texts)[0], numbered, strict=True)
-        ]
-    )
-    counts = Counter(kinds[codes][(texts != "").to_numpy()[codes]].tolist())
+    cells = zip(texts, split_clocks(texts)[0], is_number(texts), strict=True)
+    kinds = np.array([_cell_kind(*cell, named, first) for cell in cells])[codes]
+    counts = Counter(kinds.tolist())
+    # Words count for little, as titles and notes may outnumber the rows of a short table.
+    half = (counts.total() - counts["empty"] - 0.75 * counts["word"]) / 2
     calendar = counts["date"] + counts["year"] + counts["yearless"]
-    if 2 * calendar > counts.total() and counts["number"] <= 0.1 * calendar:
+    if calendar > half and counts["number"] <= 0.1 * calendar:
         if counts["yearless"]:
-            return "date" if _has_year_rows(kinds[codes]) else "yearless"
+            return "date" if _has_year_rows(kinds) else "yearless"
         return "date" if counts["date"] else "year"
-    if 2 * (counts["number"] + counts["year"]) > counts.total():
+    if counts["number"] + counts["year"] > half:
         return "number"
-    return "clock" if 2 * counts["clock"] > counts.total() else None
+    return "clock" if counts["clock"] > half else None
 
 
-def _cell_kind(text: str, day: str, named: bool, first: bool) -> str | None:
-    """Plain numbers pass for dates only where the column's name or place speaks for them."""
+def _cell_kind(text: str, day: str, numeric: bool, named: bool, first: bool) -> str:
+    """A plain number passes for a date only where its column's name or place speaks for it."""
     if ":" in text and CLOCK.fullmatch(text):
         return "clock"
     forms = set(readings(day))
-    if not named and text.lstrip("-").replace(".", "", 1).replace(",", "", 1).isdecimal():
-        forms -= {SERIAL, EPOCH}
-        if not text.isdecimal() or not (first or len(text) == 8):
-            return None
+    if numeric and not named:
+        likely = text[:4].isdecimal() and first or text.isdecimal() and len(text) == 8
+        forms = forms - {SERIAL, EPOCH} if likely else set()
     if forms:
         return "year" if forms == {YEAR} else "date"
-    return "yearless" if lacks_year(text) else None
+    if lacks_year(text):
+        return "yearless"
+    if re.fullmatch(PERIOD_NUMBER if named else r"-?\d+", text) and not suggests(text, "total"):
+        return "number"
+    return "other" if re.search(r"\d", text) else "word" if text else "empty"
 
 
 def _has_year_rows(kinds: np.ndarray) -> bool:
@@ -132,7 +138,7 @@ def _has_year_rows(kinds: np.ndarray) -> bool:
     )
 
 
-def _counts(table: Table, name: str) -> bool:
-    """Whether the first of several columns counts 1, 2, 3."""
-    values = pd.to_numeric(table.frame[name].head(SAMPLE_ROWS), errors="coerce").dropna()
-    return name == table.names[0] and len(table.names) > 1 and (values.diff() == 1).mean() > 0.6
+def counts_rows(column: pd.Series) -> bool:
+    """Whether a column mostly counts on by one."""
+    steps = pd.to_numeric(distinct(column.head(SAMPLE_ROWS))[1], errors="coerce").dropna().diff()
+    return bool((steps[1:] == 1).mean() > 0.8)

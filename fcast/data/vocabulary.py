@@ -21,7 +21,7 @@ TIME_ROLES = ("year", "quarter", "month", "week", "day", "hour", "time")
 TARGETS = (
     "y|target|value|valor|obs value",
     "sales|demand|units|quantity|qty|ventas|vendas|demanda|cantidad|quantidade|unidades",
-    "amount|revenue|volume|count",
+    "close|amount|revenue|count",
 )
 """Usual names of the column to forecast, the surest first."""
 
@@ -39,6 +39,6 @@ def names_only(name: str, role: str) -> bool:
     """Whether a name is that of a role and no more: month or month_no, but not day_of_month."""
     return suggests(name, role) and all(
         suggests(word, role)
-        or word in ("no", "num", "number", "id", "name", "of", "iso", "fiscal", "calendar")
+        or word in ("no", "num", "number", "id", "name", "of", "iso", "fiscal", "calendar", "grand")
         for word in words(name)
     )

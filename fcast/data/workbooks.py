@@ -14,6 +14,8 @@ from fcast.spec.dataset import column_key
 
 def read_sheet(name: str, data: bytes, sheet: str | None) -> tuple[pd.DataFrame, str]:
     """The cells and name of the sheet asked for, or of the one visible sheet with a table."""
+    # calamine reads merged cells in every format but OpenDocument's.
+    merges = b"opendocument" not in data[:100]
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if sheet is not None:
@@ -22,9 +24,9 @@ def read_sheet(name: str, data: bytes, sheet: str | None) -> tuple[pd.DataFrame,
                 raise InputError(
                     f'{name} has no sheet "{sheet}", only {listing(book.sheet_names)}.'
                 )
-            return _grid(book, chosen[0]), chosen[0]
+            return _grid(book, chosen[0], merges), chosen[0]
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        grids = {found: _grid(book, found) for found in visible or book.sheet_names}
+        grids = {found: _grid(book, found, merges) for found in visible or book.sheet_names}
     except CalamineError as error:
         raise InputError(f"{name} cannot be opened as a workbook: {error}.") from error
     tables = [found for found, grid in grids.items() if first_record(grid) is not None] or [*grids]
@@ -36,12 +38,21 @@ def read_sheet(name: str, data: bytes, sheet: str | None) -> tuple[pd.DataFrame,
     return grids[tables[0]], tables[0]
 
 
-def _grid(book: CalamineWorkbook, sheet: str) -> pd.DataFrame:
-    worksheet = book.get_sheet_by_name(sheet, load_merged_cells=False)
+def _grid(book: CalamineWorkbook, sheet: str, merges: bool) -> pd.DataFrame:
+    """A label merged over several rows belongs to each of them."""
+    worksheet = book.get_sheet_by_name(sheet, load_merged_cells=merges)
     rows = worksheet.to_python(skip_empty_area=False) or [[""]]
     cells = [[_text(cell) for cell in row] for row in rows]
+    for (top, left), (bottom, right) in (worksheet.merged_cell_ranges or []) if merges else []:
+        if left == right and left < len(rows[0]):
+            for row in cells[top + 1 : bottom + 1]:
+                row[left] = cells[top][left]
     return pd.DataFrame(cells, index=range(1, len(rows) + 1), dtype=str)
 
 
 def _text(cell: Any) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    """A true number gets a fourth decimal where three would pass for a group of thousands."""
+    if not isinstance(cell, float):
+        return str(cell)
+    text = repr(cell).removesuffix(".0")
+    return f"{text}0" if text[-4:-3] == "." and 1 <= abs(cell) < 1000 else text

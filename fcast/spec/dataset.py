@@ -1,5 +1,6 @@
 """How a table becomes a dataset."""
 
+import unicodedata
 import zoneinfo
 from datetime import date
 from typing import Annotated, Any, Literal, Self
@@ -139,4 +140,4 @@ class DataOptions(Options):
 
 def column_key(name: str) -> str:
     """What two spellings of one column's name have in common."""
-    return " ".join(name.split()).casefold()
+    return " ".join(unicodedata.normalize("NFC", name).split()).casefold()

@@ -1,6 +1,7 @@
 """Where a table comes from, and how its files are written."""
 
 import codecs
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -57,13 +58,15 @@ class Source(Options):
     """The character between cells. Found when left out."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark; the other one then groups thousands. Found when left out."""
+    missing: OneOrMore[str] = Field(default_factory=list)
+    """Texts that mark a missing number, beside the usual ones such as NA and -."""
     test: "Source | None" = None
     """A separate file that continues the series. Its periods become the test and the horizon."""
 
     @model_validator(mode="before")
     @classmethod
     def _bare_path(cls, value: Any) -> Any:
-        return {"path": value} if isinstance(value, str) else value
+        return {"path": value} if isinstance(value, str | Path) else value
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
