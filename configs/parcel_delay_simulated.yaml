@@ -24,7 +24,8 @@ datasets:
 backtest: {test: 10, horizon: 10, levels: [90]}
 models:
   - naive
-  - auto_arima
+  - {type: auto_arima, covariates: []} # The study's ARIMA has no regressors.
+  - {name: arima_with_events, type: auto_arima} # Not in the study.
   - {type: bsts, trend: linear, ar: 3, dynamic: true, draws: 2000}
   - {type: gam, basis: gp}
 metrics: [mae, rmse, {type: mase, season: 1}, bias, coverage]

@@ -26,7 +26,8 @@ from fcast.kernels.jit import Floats, Ints, inner, kernel
 SLAB = 1.0
 """The prior deviation of the coefficient of a standardised regressor that is in the model."""
 _AR_SLAB = 0.5
-_LEAPS = 2
+# Metropolis moves in a sweep, and the share of them that trade with an AR component.
+_LEAPS, _TRADES = 2, 0.2
 # A series that the model fits exactly would otherwise drive the variances below rounding error.
 _LEAST_VARIANCE = 1e-10
 
@@ -108,6 +109,20 @@ def _propose(
 
 
 @inner
+def _trade(variances: Floats, scales: Floats, j: int, random: np.random.Generator) -> float:
+    """Move variance between the noise and a part that can mimic it, by turning their deviations.
+
+    Returns the log of the prior's part in the Metropolis ratio.
+    """
+    noise, total = variances[NOISE], variances[NOISE] + variances[j]
+    angle = math.acos(math.sqrt(noise / total)) + 0.5 * random.standard_normal()
+    variances[NOISE], variances[j] = total * math.cos(angle) ** 2, total * math.sin(angle) ** 2
+    if min(variances[NOISE], variances[j]) <= _LEAST_VARIANCE:
+        return -math.inf
+    return (noise - variances[NOISE]) * (1 / scales[NOISE] ** 2 - 1 / scales[j] ** 2) / 2
+
+
+@inner
 def _leap(
     system: System,
     priors: Priors,
@@ -121,15 +136,20 @@ def _leap(
     Given the states a small variance is all but fixed, so Gibbs draws alone would barely move it.
     """
     filtered = kalman_filter(_included(system, variances), variances, y)
+    proposal = np.zeros(len(variances))
     for turn in range(sweep * _LEAPS, (sweep + 1) * _LEAPS):
         j = turn % len(variances)
-        old = variances[j]
-        variances[j], ratio = _propose(old, priors.scales[j], priors.variances[j], random)
-        moved = kalman_filter(_included(system, variances), variances, y)
+        _copy(variances, proposal)
+        if len(priors.lags) and random.random() < _TRADES:
+            ratio = _trade(proposal, priors.scales, system.drivers[0], random)
+        else:
+            proposal[j], ratio = _propose(
+                variances[j], priors.scales[j], priors.variances[j], random
+            )
+        moved = kalman_filter(_included(system, proposal), proposal, y)
         if math.log(random.random()) < moved.log_likelihood - filtered.log_likelihood + ratio:
             filtered = moved
-        else:
-            variances[j] = old
+            _copy(proposal, variances)
     return filtered
 
 

@@ -1,12 +1,16 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from pydantic import ValidationError
 
 from fcast.data.prepare import prepare
 from fcast.errors import InputError
 from fcast.spec.dataset import DataOptions
 from fcast.spec.tracking import Tracking
+from tests.helpers import fcast
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -23,8 +27,7 @@ def read(dataset=None, ahead=0, **tracking):
 
 def write(name, *lines):
     """In these lines, @5 stands for 2024-01-05."""
-    with open(name, "w") as file:  # noqa: PTH123
-        file.write("\n".join(lines).replace("@", "2024-01-0") + "\n")
+    Path(name).write_text("\n".join(lines).replace("@", "2024-01-0") + "\n")
 
 
 def shipments(*lines):
@@ -244,3 +247,19 @@ def test_an_origins_history_is_the_same_when_the_log_is_cut_off_at_that_moment(b
         # Nor does anything later appear before its time, to be revised afterwards.
         shown = then.panel.n_periods - delay
         assert_same(then.panel.values[:, :shown], panel.values[:, :shown])
+
+
+def test_forecast_covers_the_delay_and_an_edited_event_log_is_read_again():
+    orders, events = messy_log()
+    orders.to_parquet("shipments.parquet")
+    tracking = {"id": "id", "due": "due", "chain": CHAIN, "shipped": "sent", "by": "shipped"}
+    tracking["events"] = {"source": "events.parquet"}
+    dataset = {"source": "shipments.parquet", "tracking": tracking, "diagnostics": False}
+    spec = {"datasets": [dataset], "models": ["gam"], "backtest": {"horizon": 2, "levels": [90]}}
+    Path("spec.yaml").write_text(yaml.safe_dump(spec))
+    for today, tomorrow in [("2024-04-01", "2024-04-02"), ("2024-04-11", "2024-04-12")]:
+        events[events["time"] < f"{today} 12:00"].to_parquet("events.parquet")
+        fcast("forecast", "spec.yaml")
+        future = pd.read_csv("results/spec/future.csv")
+        assert list(future["time"]) == [today, tomorrow]
+        assert future[["lo_90", "forecast", "hi_90"]].stack().between(0, 1).all()

@@ -102,3 +102,23 @@ def test_inclusion_of_a_drifting_coefficient_matches_the_posterior_found_by_quad
     draws = draws_of(Structure("none", "none", 1, 0, 0, {"x": 0}, PERIODS), y, x, 0.5, 20_000)
     assert 0.1 < odds < 9
     assert np.mean(draws[:, 1] > 0) == pytest.approx(odds / (1 + odds), abs=0.02)
+
+
+def test_an_autoregression_matches_the_posterior_found_by_quadrature():
+    y, x = gappy_series()
+    noise, shock = np.meshgrid(half_normal_grid(1, 24), half_normal_grid(0.5, 24))
+    lags = np.subtract.outer(np.arange(PERIODS), np.arange(PERIODS))
+    slab = np.linspace(-1, 1, 41)[1:] - 0.025
+    coefficients, priors = np.append(0, slab), np.append(1, 0.05 * stats.norm.pdf(slab, 0, 0.5))
+    weights = []
+    for coefficient, prior in zip(coefficients, priors, strict=True):
+        first, *later = np.tril(coefficient ** np.abs(lags)).T
+        covariance = np.multiply.outer(shock**2, np.transpose(later) @ later)
+        covariance += 25 + np.outer(first, first) / 4 + np.multiply.outer(noise**2, np.eye(PERIODS))
+        weights.append(prior * likelihood(y, covariance))
+    weights = np.array(weights) / np.sum(weights)
+
+    draws = draws_of(Structure("none", "none", 1, 0, 1, {}, PERIODS), y, x[:, :0], 1.0, 40_000)
+    expected = [np.sum(weights * noise), np.sum(weights * shock)]
+    assert np.sqrt(draws[:, :2]).mean(axis=0) == pytest.approx(expected, rel=0.03)
+    assert np.mean(draws[:, 2] == 0) == pytest.approx(weights[0].sum(), abs=0.02)
