@@ -25,7 +25,7 @@ class ArimaFamily(CovariateOptions):
     """What `arima` and `auto_arima` share."""
 
     constant: bool | None = None
-    """A mean or, after one difference, a drift. Default: a mean only; auto_arima tries both."""
+    """A mean or, after one difference, a drift. Default: a mean; auto_arima tries a drift."""
     fourier: OneOrMore[Annotated[Fourier, BeforeValidator(_period_mapping)]] = Field(
         default_factory=list
     )
@@ -45,13 +45,17 @@ class Arima(ArimaFamily):
     type: Literal["arima"] = "arima"
     engine: Literal["native", "statsmodels"] = "native"
     """Whose code fits and forecasts."""
-    order: list[NonNegativeInt] = Field(default=[1, 1, 1], min_length=3, max_length=3)
+    order: list[NonNegativeInt] = Field(default=[1, 1, 1])
     """[p, d, q]: autoregressive terms, differences and moving-average terms."""
-    seasonal_order: list[NonNegativeInt] = Field(default=[0, 0, 0], min_length=3, max_length=4)
+    seasonal_order: list[NonNegativeInt] = Field(default=[0, 0, 0])
     """[P, D, Q] at the dataset's season, or [P, D, Q, season]."""
 
     @model_validator(mode="after")
     def _is_a_model(self) -> Self:
+        if len(self.order) != 3:
+            raise ValueError("write `order` as three numbers, [p, d, q]")
+        if len(self.seasonal_order) not in (3, 4):
+            raise ValueError("write `seasonal_order` as [P, D, Q] or [P, D, Q, season]")
         if any(self.seasonal_order[:3]) and self.seasonal_order[3:] in ([0], [1]):
             raise ValueError("the season, the fourth number of `seasonal_order`, must be 2 or more")
         self._check_constant(self.order[1] + self.seasonal_order[1])

@@ -187,7 +187,8 @@ def test_series_that_cannot_bear_the_model_fails_with_the_reason(arima, options,
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"order": [1, 1]}, "at least 3 items"),
+        ({"order": [1, 1]}, "as three numbers"),
+        ({"seasonal_order": [1]}, "write `seasonal_order` as"),
         ({"order": [1, -1, 0]}, "greater than or equal to 0"),
         ({"seasonal_order": [1, 0, 0, 1]}, "must be 2 or more"),
         ({**AIRLINE, "constant": True}, "polynomial trend"),

@@ -167,3 +167,11 @@ def test_pmdarima_engine_predicts_through_a_gap_in_the_first_season():
     panel = panel_of(y, 4)
     one_step = model_of(PMDARIMA | {"D": 1, "d": 0}).fit(panel, Setup()).one_step(panel)
     assert np.nanmax(np.abs(one_step - y)) < 100
+
+
+@pytest.mark.parametrize("constant", [True, False])
+def test_pmdarima_engine_keeps_to_the_constant_asked_for(constant):
+    # Left alone, it would take an intercept for the rising series and none for the other.
+    y = (simulated(60) + (0 if constant else 2)).cumsum()
+    options = {"engine": "pmdarima", "d": 1, "max_p": 0, "max_q": 0, "constant": constant}
+    assert (estimate_of(panel_of(y), **options).intercept is not None) == constant
