@@ -9,7 +9,7 @@ from scipy.signal import lfilter
 
 from benchmarks import harness
 from fcast.dataset import Dataset
-from fcast.metrics.score import Score
+from fcast.metrics.score import Score, mean_of_defined
 from fcast.outcome import Trial
 from fcast.panel import Panel
 from fcast.schedule import random, rolling
@@ -100,7 +100,8 @@ def coverage(scenario, runs, metrics=METRICS, seed=0):
     for name, intervals in found.items():
         value, low, high = np.array([(one.value, one.low, one.high) for one in intervals], float).T
         truth = 100 * (1 - 1 / WORSE) if name == "skill" else np.nanmean(value)
-        shares[name] = 100 * np.mean(((low <= truth) & (truth <= high))[~np.isnan(low)])
+        covered = (low <= truth) & (truth <= high)
+        shares[name] = 100 * mean_of_defined(np.where(np.isnan(low), np.nan, covered))
     return shares
 
 
@@ -113,7 +114,7 @@ def called_different(scenario, runs, sizes, seed=1):
         estimates = [resampler.estimate(Score(MAE, sample)) for sample in samples]
         best, *others = ranked = sorted(estimates, key=lambda estimate: estimate.loss)
         # The verdict needs this quick test to reject too, so the slow ones can wait for it.
-        if any(Contrast.of(o.losses, best.losses, design, True).p_value < ALPHA for o in others):
+        if any(Contrast.of(o.losses, best.losses, design, True).p_value() < ALPHA for o in others):
             calls += any(map(told_apart, evidence_against(ranked, design, seed)))
     return 100 * calls / runs
 
@@ -127,11 +128,14 @@ def main():
             "5 equal": called_different(scenario, runs // 2, (1,) * 5),
             "better found": called_different(scenario, runs // 10, (1, WORSE)),
         }
-        rows.append({"test": scenario.name} | {name: f"{x:.1f}" for name, x in rates.items()})
+        rows.append(
+            {"test": scenario.name}
+            | {name: f"{x:.1f}".replace("nan", "-") for name, x in rates.items()}
+        )
     method = (
-        f"Percent of {runs:,} seeded simulations ({runs // 2} for five models, {runs // 10} for the "
-        "last column): the coverage of each 95% interval; how often any of several equally good "
-        f"models is called worse; and how often one with {WORSE} times the error is."
+        f"Percent of {runs:,} seeded simulations ({runs // 2} for five models, {runs // 10} for "
+        "the last column): the coverage of each 95% interval; how often any of several equally "
+        f"good models is called worse; and how often one with {WORSE} times the error is."
     )
     harness.print_table("Calibration of the verdict", method, rows)
 

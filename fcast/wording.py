@@ -6,16 +6,21 @@ from collections.abc import Sequence
 ABSENT = "-"
 
 
-def number(value: float | None) -> str:
-    """Four significant digits or the whole units, whichever is more."""
+def number(value: float | None, digits: int = 4) -> str:
+    """So many significant digits, one fewer under 1, and all the whole units."""
     if value is None or math.isnan(value):
         return ABSENT
-    if value == 0:
-        return "0"
-    if not 1e-4 <= abs(value) < 1e10:
+    if value and not 1e-4 <= abs(value) < 1e10:
         return f"{value:.2e}"
-    decimals = 3 - math.floor(math.log10(abs(value)))
-    return f"{value:,.{min(max(decimals, 0), 3 if abs(value) >= 0.1 else 5)}f}"
+    if value == round(value):
+        return f"{round(value):,}"
+    decimals = digits - 1 - math.floor(math.log10(abs(value))) - (abs(value) < 1)
+    return f"{value:,.{max(decimals, 0)}f}"
+
+
+def rough(value: float | None) -> str:
+    """For the ends of an interval, which are themselves uncertain."""
+    return number(value, 3)
 
 
 def percent(value: float | None) -> str:

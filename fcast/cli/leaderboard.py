@@ -87,7 +87,7 @@ def _score(entry: Json, label: str) -> str:
 
 
 def _skill(entry: Json) -> str:
-    return wording.signed_percent(entry["skill"] and entry["skill"]["percent"]["value"])
+    return wording.signed_percent(entry["skill"]["percent"]["value"])
 
 
 def _legend(dataset: Json) -> str:

@@ -67,6 +67,10 @@ class Formula:
     usable: Callable[[Sample], Bools] | None = None
     smooth: bool = True
 
+    @property
+    def is_root(self) -> bool:
+        return self.combine is _root
+
 
 def _absolute(sample: Sample, _: MetricOptions) -> Terms:
     return sample.distance, sample.present

@@ -12,6 +12,7 @@ from fcast.report.subject import Block, Bullets, Code, Folded, Paragraph, Pictur
 from fcast.wording import counted
 
 _MOST_ROWS = 30
+_TABLES = ("summary.csv", "stationarity.csv")
 
 
 def describe_test(subject: Subject) -> str:
@@ -48,25 +49,23 @@ def failures(subject: Subject) -> Iterator[Block]:
 def data_notes(subject: Subject, diagnostics: Path) -> Iterator[Block]:
     if notes := subject.trial.dataset.notes:
         yield Bullets([note.text for note in notes])
-    blocks: list[Block] = [
-        Picture(path, _title(path)) for path in sorted(diagnostics.glob("*.png"))
-    ]
-    blocks += [_table(path) for path in sorted(diagnostics.glob("*.csv"))]
-    if blocks:
-        yield Folded("Diagnostics of the training data", blocks)
+    pictures = [Picture(path, _words(path.stem)) for path in sorted(diagnostics.glob("*.png"))]
+    tables = [_table(path) for name in _TABLES if (path := diagnostics / name).exists()]
+    if pictures or tables:
+        yield Folded("Diagnostics of the training data", [*pictures, *tables])
 
 
-def _title(path: Path) -> str:
-    return path.stem.replace("_", " ")
+def _words(name: str) -> str:
+    return name.replace("_", " ")
 
 
-def _table(path: Path) -> Block:
+def _table(path: Path) -> Table:
     with path.open(encoding="utf-8", newline="") as stream:
         header, *rows = islice(csv.reader(stream), _MOST_ROWS + 2)
     cells = [[_cell(name, text) for name, text in zip(header, row, strict=True)] for row in rows]
     words = [at for at in range(len(header)) if all(row[at].order is None for row in cells)]
     note = f"The first {_MOST_ROWS} rows of {path.name}." if len(rows) > _MOST_ROWS else ""
-    return Folded(_title(path), [Table(header, cells[:_MOST_ROWS], words, note)])
+    return Table(list(map(_words, header)), cells[:_MOST_ROWS], words, note)
 
 
 def _cell(column: str, text: str) -> Cell:

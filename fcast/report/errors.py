@@ -22,7 +22,7 @@ def train_and_test(subject: Subject) -> Iterator[Block]:
         return
     columns = [
         column
-        for column in sorted(standings.metrics, key=lambda c: c.label != standings.ranked_by)
+        for column in standings.metrics_in_order
         if any(entry.train and entry.train.scores[column.label] is not None for entry in entries)
     ]
     plots = []
@@ -35,7 +35,15 @@ def train_and_test(subject: Subject) -> Iterator[Block]:
             Trace("dots", scores[:, 1], rows, colour(0), "test", bold=True),
         ]
         names = [entry.model for entry in entries]
-        plots.append(Plot("", traces, column.title, log_x=spans_decades(scores), rows=names))
+        plots.append(
+            Plot(
+                "",
+                traces,
+                column.title,
+                log_x=spans_decades(scores[:, 1]) and bool(np.nanmin(scores) > 0),
+                rows=names,
+            )
+        )
     caption = (
         "Train scores are the first fit's one-step errors on the data that it learnt from. A model "
         "whose test score falls much further behind than the others' has learnt noise."

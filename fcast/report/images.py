@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 
-from fcast.report.plots import GREY, INK, Figure, Plot, Trace
+from fcast.report.plots import GREY, INK, Figure, Plot, Trace, tick_label
 
 _WIDTH = 11
 _MOST_MULTIPLES = 12
@@ -99,22 +99,20 @@ def _draw(trace: Trace, axes: Axes) -> Any:
             return axes.vlines(x, trace.low, trace.high, colour, alpha=0.2, linewidth=8)
         return axes.fill_between(x, trace.low, trace.high, color=colour, alpha=0.16, linewidth=0)
     if trace.kind == "bars":
-        return axes.vlines(x, 0, y, colour, linewidth=4)
+        return axes.vlines(x, 0, y, colour, linewidth=7)
     if trace.kind in _MARKS:
         if trace.low is not None and trace.high is not None:
             axes.hlines(y, trace.low, trace.high, colour)
-        for label, *point in zip(trace.labels if trace.labelled else (), x, y, strict=False):
-            axes.annotate(
-                _short(label), tuple(point), (5, 5), textcoords="offset points", color=INK
-            )
+        if trace.tag:
+            axes.annotate(trace.tag, (x[0], y[0]), (5, 2), textcoords="offset points", color=INK)
         size = 6.5 if trace.bold else 5 if trace.kind != "dots" else 3
         style = {"linestyle": "none", "markersize": size, **_MARKS[trace.kind]}
     else:
         style = {
-            "linewidth": 2 if trace.bold else 1.1,
+            "linewidth": 1.7 if trace.bold else 1.1,
             "linestyle": "-" if trace.kind == "line" else ":",
             "drawstyle": "steps-post" if trace.kind == "steps" else "default",
-            "marker": "." if trace.kind == "line" and np.count_nonzero(y == y) <= 12 else "",
+            "marker": "." if trace.kind == "line" and np.count_nonzero(~np.isnan(y)) <= 12 else "",
         }
     return axes.plot(x, y, color=colour, **style)[0]
 
@@ -123,14 +121,12 @@ def _dress(axes: Axes, plot: Plot) -> None:
     axes.set(title=_short(plot.title, 44), xlabel=_short(plot.x_title), ylabel=_short(plot.y_title))
     axes.set(xscale="log" if plot.log_x else "linear", yscale="log" if plot.log_y else "linear")
     kinds = {trace.x.dtype.kind for trace in plot.traces}
-    for axis in (axes.xaxis, axes.yaxis):
+    for axis, ticks in ((axes.xaxis, plot.ticks("x")), (axes.yaxis, plot.ticks("y"))):
+        whole = axis is axes.xaxis and kinds == {"i"}
+        linear = ticker.MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole)
+        axis.set_major_locator(ticker.FixedLocator(ticks) if ticks else linear)
+        axis.set_major_formatter(lambda value, _: tick_label(value))
         axis.set_minor_locator(ticker.NullLocator())
-        axis.set_major_formatter(ticker.FuncFormatter(_tick))
-        if axis.get_scale() == "linear":
-            whole = axis is axes.xaxis and kinds == {"i"}
-            axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole))
-        elif max(axis.get_view_interval()) < 200 * min(axis.get_view_interval()):
-            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
     if "M" in kinds:
         locator = dates.AutoDateLocator(minticks=3, maxticks=6)  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_locator(locator)
@@ -138,13 +134,6 @@ def _dress(axes: Axes, plot: Plot) -> None:
     if plot.rows:
         axes.set_yticks(range(len(plot.rows)), [_short(row) for row in plot.rows])
         axes.set_ylim(len(plot.rows) - 0.5, -0.5)
-
-
-def _tick(value: float, _: int) -> str:
-    for suffix, size in (("G", 1e9), ("M", 1e6)):
-        if abs(value) >= size:
-            return f"{value / size:g}{suffix}"
-    return f"{value:,g}" if abs(value) >= 1e4 else f"{round(value, 12):g}"
 
 
 def _short(text: str, width: int = 34) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fcast.report.plots import Figure, Trace, Values
+from fcast.report.plots import Figure, Trace, Values, tick_label
 
 _PICTURE_BYTES = 2_000_000
 
@@ -33,10 +33,8 @@ class Embedded:
         """The figure's number, by which the page's script finds its plots."""
         plots = [
             {
-                **vars(plot),
-                "title": "",
-                "x_title": _as_text(plot.x_title),
-                "y_title": _as_text(plot.y_title),
+                "x": _axis(plot.x_title, plot.ticks("x")),
+                "y": _axis(plot.y_title, plot.ticks("y")),
                 "rows": list(map(_as_text, plot.rows)),
                 "traces": list(map(self._trace, plot.traces)),
             }
@@ -56,10 +54,7 @@ class Embedded:
         return {"figures": self._figures, "arrays": self._arrays}
 
     def _trace(self, trace: Trace) -> dict[str, Any]:
-        fields = vars(trace) | {
-            "name": _as_text(trace.name),
-            "labels": list(map(_as_text, trace.labels)),
-        }
+        fields = vars(trace) | {"name": _as_text(trace.name), "hint": _as_text(trace.hint)}
         return {
             name: self._array(value) if isinstance(value, np.ndarray) else value
             for name, value in fields.items()
@@ -72,6 +67,10 @@ class Embedded:
             self._positions[key] = len(self._arrays)
             self._arrays.append(_listed(values))
         return self._positions[key]
+
+
+def _axis(title: str, ticks: list[float]) -> dict[str, Any]:
+    return {"title": _as_text(title), "ticks": ticks, "labels": list(map(tick_label, ticks))}
 
 
 def _as_text(text: str) -> str:

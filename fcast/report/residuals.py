@@ -78,8 +78,8 @@ def _figure(
 ) -> Figure:
     lags = np.arange(1, next(iter(correlations.values())).shape[1] + 1)
     centres = (_EDGES[1:] + _EDGES[:-1]) / 2
-    bound = np.full(len(lags), Z_95 / np.sqrt(count))
-    patterns = [Trace("band", lags, 0 * bound, GREY, "range of chance", -bound, bound)]
+    bound, span = np.full(2, Z_95 / np.sqrt(count)), np.array([0, len(lags) + 1])
+    patterns = [Trace("band", span, 0 * bound, GREY, "range of chance", -bound, bound)]
     shapes = [Trace("dashes", centres, 100 * np.diff(special.ndtr(_EDGES)), GREY, "normal")]
     for at, (model, values) in enumerate(errors.items()):
         colour, when = subject.colour_of(model), {"model": at}
@@ -116,6 +116,10 @@ def _table(subject: Subject, errors: dict[str, Floats], correlations: dict[str, 
             ]
         )
     test = "Ljung-Box p" if single else "series that fail Ljung-Box"
-    note = "Under 0.05, a pattern is left." if single else "By chance alone, about 5% would fail."
+    note = (
+        "A p-value under 0.05 means that a pattern is left."
+        if single
+        else "By chance alone, about 5% would fail."
+    )
     header = ["model", "bias in the test", "autocorrelation at lag 1", test]
     return Table(header, rows, note=note, name=subject.named("residuals"))

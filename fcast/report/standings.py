@@ -11,11 +11,13 @@ from fcast.report.plots import GREY, Figure, Plot, Trace, spans_decades
 from fcast.report.subject import Block, Bullets, Folded, Paragraph, Subject
 from fcast.scoring.summary import Entry, Interval, Standings
 from fcast.scoring.uncertainty import Design
-from fcast.wording import number, probability, signed_percent
+from fcast.wording import number, probability, rough, signed_percent
+
+Show = Callable[[float | None], str]
 
 
-def _interval_cell(score: Interval, show: Callable[[float | None], str] = number) -> Cell:
-    detail = "" if score.low is None else f"{show(score.low)} to {show(score.high)}"
+def _interval_cell(score: Interval, show: Show = number, show_end: Show = rough) -> Cell:
+    detail = "" if score.low is None else f"{show_end(score.low)} to {show_end(score.high)}"
     return Cell(show(score.value), detail, score.value)
 
 
@@ -44,22 +46,32 @@ def leaderboard(subject: Subject) -> Iterator[Block]:
 
 def _leaderboard_table(subject: Subject) -> Table:
     standings = subject.standings
-    titles = [column.title for column in standings.metrics]
+    first, *others = standings.metrics_in_order
     rows = [
         [
             Cell(entry.model, _standing(entry, standings)),
             Cell(str(entry.rank), order=entry.rank),
-            *(_interval_cell(entry.scores[column.label]) for column in standings.metrics),
-            _interval_cell(entry.skill.percent if entry.skill else Interval(), signed_percent),
+            _interval_cell(entry.scores[first.label]),
+            _interval_cell(entry.skill.percent, signed_percent, signed_percent),
             figure_cell(entry.costs and entry.costs.latency_ms, wording.duration),
             figure_cell(entry.costs and entry.costs.peak_rss_mib, wording.memory),
             figure_cell(entry.costs and entry.costs.model_kb, wording.size),
+            *(_interval_cell(entry.scores[column.label]) for column in others),
         ]
         for entry in standings.ranked
     ]
     names = [entry.model for entry in standings.ranked]
     return Table(
-        ["model", "rank", *titles, "skill", "latency", "RAM", "size"],
+        [
+            "model",
+            "rank",
+            first.title,
+            "skill",
+            "latency",
+            "RAM",
+            "size",
+            *(c.title for c in others),
+        ],
         rows,
         note=" ".join(_reading_notes(standings)),
         marked=names.index(standings.recommended) if standings.recommended else None,
@@ -80,8 +92,12 @@ def _standing(entry: Entry, standings: Standings) -> str:
 
 def _reading_notes(standings: Standings) -> Iterator[str]:
     test = standings.protocol
-    exceptions = [f"{c.better} for {c.title}" for c in standings.metrics if c.better != "lower"]
-    yield f"Lower is better{', but ' * bool(exceptions)}{wording.listed(exceptions)}."
+    directions = dict.fromkeys(c.better for c in standings.metrics if c.better != "lower")
+    exceptions = [
+        f"{better} for {wording.listed([c.title for c in standings.metrics if c.better == better])}"
+        for better in directions
+    ]
+    yield f"Lower is better{', but ' * bool(exceptions)}{'; '.join(exceptions)}."
     yield (
         f"Skill is how far {standings.skill_metric.title} is below the {standings.baseline} "
         "forecast's. Latency is one fit and one forecast, for each series."
@@ -156,8 +172,8 @@ def accuracy_and_cost(subject: Subject) -> Iterator[Block]:
         _pareto(subject, ranked, memories, "Accuracy against RAM", "peak MiB"),
     ]
     caption = (
-        "The dotted line is the Pareto front: no other model is both cheaper and more accurate "
-        "than those on it."
+        "Dots are numbered by rank. The dotted line is the Pareto front: no model is both cheaper "
+        "and more accurate than one on it."
     )
     yield Figure(subject.named("accuracy"), caption, plots)
     yield Folded("The costs in full", [_costs_table(subject)])
@@ -179,7 +195,7 @@ def _intervals(subject: Subject) -> Plot:
         )
     ]
     title = "Accuracy" if np.isnan(scores[1]).all() else "Accuracy, with 95% intervals"
-    rows = [entry.model for entry in ranked]
+    rows = [f"{entry.rank}. {entry.model}" for entry in ranked]
     axis = f"{column.title} ({column.better} is better)"
     return Plot(title, traces, axis, log_x=spans_decades(scores), rows=rows)
 
@@ -199,8 +215,8 @@ def _pareto(
             scores[[at]],
             subject.colour_of(entry.model),
             bold=True,
-            labels=[entry.model],
-            labelled=at == 0 or entry.model == subject.standings.recommended,
+            hint=entry.model,
+            tag=str(entry.rank),
         )
         for at, entry in enumerate(entries)
     ]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from fcast import store, wording
 from fcast.outcome import Trial
@@ -21,6 +22,8 @@ from fcast.spec.experiment import Experiment
 
 # With the chart library, this many numbers keep the page under 10 MB.
 _NUMBERS = 240_000
+# Our sentences put the keys of a spec in backticks, which Markdown's escaping has preceded.
+_SPEC_KEY = re.compile(r"\\?`([a-z][a-z_.: ]*)\\?`")
 
 
 @dataclass(frozen=True)
@@ -61,12 +64,13 @@ def write_report(
 
 def _chapter(subject: Subject, folder: Path) -> Chapter:
     diagnostics = folder / "diagnostics" / store.slug(subject.trial.name)
+    horizon = subject.standings.protocol.horizon
     contents = {
         "Failures": background.failures(subject),
         "Leaderboard": standings.leaderboard(subject),
         "Accuracy and cost": standings.accuracy_and_cost(subject),
         "Forecasts against actuals": forecasts.forecasts_and_actuals(subject),
-        "Error by horizon and over time": errors.by_step_and_time(subject),
+        f"Error {'by horizon and ' * (horizon > 1)}over time": errors.by_step_and_time(subject),
         "Train against test": errors.train_and_test(subject),
         "Residual checks": residuals.residual_checks(subject),
         "The worst series": errors.worst_series(subject),
@@ -89,7 +93,7 @@ def _overview(datasets: Sequence[Standings]) -> Table | None:
             return [*cells, Cell(wording.ABSENT), Cell(wording.ABSENT)]
         entry, column = dataset.entry(dataset.recommended), dataset.column(dataset.ranked_by)
         score = Cell(f"{column.title} {wording.number(entry.scores[column.label].value)}")
-        skill = entry.skill and entry.skill.percent.value
+        skill = entry.skill.percent.value
         return [*cells, score, Cell(wording.signed_percent(skill), order=skill)]
 
     header = ["dataset", "verdict", "score", "skill"]
@@ -111,6 +115,9 @@ def _environment(**options: Any) -> jinja2.Environment:
 def _html(context: Mapping[str, Any]) -> str:
     environment = _environment(autoescape=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.filters["prose"] = lambda text: Markup(
+        _SPEC_KEY.sub(r"<code>\1</code>", escape(text))
+    )
     template = environment.get_template("report.html.jinja")
     return template.render(context, embedded=Embedded(), library=chart_library())
 
@@ -119,6 +126,7 @@ def _markdown(context: Mapping[str, Any], figures: Path) -> str:
     environment = _environment(autoescape=False)
     environment.filters |= {
         "plain": plain_markdown,
+        "prose": lambda text: _SPEC_KEY.sub(r"`\1`", plain_markdown(text)),
         "table": markdown_table,
         "drawn": lambda figure: draw_figure(figure, figures),
         "fence": lambda code: "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))]),

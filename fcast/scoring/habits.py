@@ -1,5 +1,6 @@
 """How a model errs: by trailing the last value, or by running high or low."""
 
+import math
 from dataclasses import astuple
 from typing import Literal
 
@@ -8,27 +9,41 @@ import numpy as np
 from fcast.metrics.sample import Sample
 from fcast.metrics.score import Score
 from fcast.outcome import Trial
+from fcast.panel import Floats
 from fcast.scoring.samples import evenly
 from fcast.scoring.summary import Interval
 from fcast.scoring.uncertainty import Resampler
-from fcast.spec.metrics import MetricOptions
+from fcast.spec.metrics import MetricOptions, MetricType
 
-_IMITATION = 0.25
+_COPY = 0.25
+_ECHO = 2 / 3
+_FEW_PEAKS = 0.1
+_FEWEST_POINTS = 30
+_PEAK_METRICS: tuple[MetricType, ...] = ("peak_lag", "peak_similarity")
 _SLIGHTEST_LEAN = 0.1
 _MOST_SERIES = 2000
 
 
 def imitates(sample: Sample, trial: Trial) -> bool:
-    """Whether, in most series, the forecasts leave the last value far less than the actuals do."""
+    """Whether the forecasts stay at the last value, or echo it faintly and so miss the peaks."""
     rows = evenly(np.flatnonzero(sample.counts), _MOST_SERIES)
-    last = trial.dataset.panel.values[np.ix_(rows, trial.schedule.origins)][..., None]
-    known = sample.present[rows] & ~np.isnan(last)
+    sample = sample.take(rows)
+    daring = _daring(sample, trial.dataset.panel.values[np.ix_(rows, trial.schedule.origins)])
+    if not _COPY <= daring < _ECHO or sample.counts.sum() < _FEWEST_POINTS:
+        return daring < _COPY
+    lag, caught = (Score(MetricOptions(type=name), sample).value for name in _PEAK_METRICS)
+    return trial.schedule.horizon == 1 and abs(lag - 1) < 0.5 and caught < _FEW_PEAKS
+
+
+def _daring(sample: Sample, last: Floats) -> float:
+    """How far the forecasts leave the last value, as a share of how far the actuals do."""
+    known = sample.present & ~np.isnan(last[..., None])
     ventured, moved = (
-        np.abs(values[rows] - last).sum(axis=(1, 2), where=known)
+        np.abs(values - last[..., None]).sum(axis=(1, 2), where=known)
         for values in (sample.forecast, sample.actual)
     )
     moving = moved > 0
-    return bool(moving.any() and np.median(ventured[moving] / moved[moving]) < _IMITATION)
+    return float(np.median(ventured[moving] / moved[moving])) if moving.any() else math.inf
 
 
 def lean(sample: Sample, resampler: Resampler) -> tuple[Interval, Literal["high", "low"] | None]:

@@ -159,7 +159,7 @@ def _accuracy(old: Run, new: Run, name: str, model: str, label: str, tolerance: 
     theirs, ours = (run.losses(name, model, label) for run in (old, new))
     if len(theirs) == len(ours) == design.count:
         # One-sided, as the direction of the change is known.
-        p_value = Contrast.of(ours, theirs, design, column["better"] == "lower").p_value / 2
+        p_value = Contrast.of(ours, theirs, design, column["better"] == "lower").p_value() / 2
         clear, note = p_value < ALPHA, wording.p_value(p_value)
     return Check(*shown, _result(before, after, tolerance, clear), _change(*values), note)
 

@@ -5,7 +5,18 @@ from dataclasses import replace
 
 from fcast.scoring.summary import Entry, Gain, Standings, Verdict
 from fcast.scoring.uncertainty import Design
-from fcast.wording import agreeing, counted, duration, listed, number, percent, signed_percent
+from fcast.wording import (
+    agreeing,
+    counted,
+    duration,
+    listed,
+    number,
+    percent,
+    rough,
+    signed_percent,
+)
+
+_ROUNDING = 1e-6
 
 
 def worded(standings: Standings) -> Verdict:
@@ -26,6 +37,8 @@ def _headline(standings: Standings) -> str:
         return "No model fits the budget."
     chosen = standings.entry(verdict.recommended)
     advice = f"{'Keep' if chosen.type == 'column' else 'Use'} {chosen.model}"
+    if all((entry.skill.percent.value or 0) < -_ROUNDING for entry in standings.ranked):
+        return f"{advice} if it must be one of these: the {standings.baseline} forecast did better."
     if len(standings.ranked) == 1:
         return f"{advice}, the only model ranked."
     if any(
@@ -46,7 +59,7 @@ def _accuracy(standings: Standings) -> Iterator[str]:
     if column != standings.metrics[0]:
         yield f"{standings.metrics[0].title} is undefined here, so {column.title} ranks the models."
     score = best.scores[column.label]
-    interval = f" (95% interval {number(score.low)} to {number(score.high)})"
+    interval = f" (95% interval {rough(score.low)} to {rough(score.high)})"
     claim = "is the most accurate, with" if len(standings.ranked) > 1 else "has"
     yield (
         f"{best.model} {claim} {column.title} {number(score.value)}"
@@ -75,8 +88,17 @@ def _ties(standings: Standings) -> Iterator[str]:
     elif not verdict.ties:
         yield "Every other model is worse by more than chance would explain."
     else:
-        yield f"{listed(verdict.ties)} cannot be told from it on this test."
+        yield f"{listed(verdict.ties)} cannot be told from it on this test.{_erratic(standings)}"
         yield from _cheapest(best, standings.entry(verdict.cheapest or best.model), standings)
+
+
+def _erratic(standings: Standings) -> str:
+    """Why a model can tie although one ranked above it does not."""
+    ties = standings.verdict.ties
+    behind = [model for at, model in enumerate(ties) if standings.entry(model).rank != at + 2]
+    if not behind:
+        return ""
+    return f" {agreeing(behind, 'is', 'are')} further behind, but too unevenly to be ruled out."
 
 
 def _cheapest(best: Entry, cheapest: Entry, standings: Standings) -> Iterator[str]:
@@ -106,19 +128,22 @@ def _budget(standings: Standings) -> Iterator[str]:
 def _baseline(standings: Standings) -> Iterator[str]:
     winners, baseline = standings.verdict.beat_baseline, f"the {standings.baseline} forecast"
     subject = standings.entry(winners[0]) if winners else standings.ranked[0]
-    if subject.skill is None or (skill := subject.skill.percent.value) is None:
+    if (skill := subject.skill.percent.value) is None:
         return
     gain = f"{subject.model}'s {_gain(subject.skill, standings)}"
     if len(winners) > 3:
         yield f"{len(winners)} of the {len(standings.ranked)} models beat {baseline}; {gain}."
     elif winners:
         yield f"{agreeing(winners, 'beats', 'beat')} {baseline}; {gain}."
-    elif skill > 1e-6 and subject.skill.percent.low is None:
-        yield f"Against {baseline}, {gain}."
-    elif skill > 1e-6:
-        yield f"No model is shown to beat {baseline}: {gain}, which may be chance."
-    else:
+    elif abs(skill) < _ROUNDING:
         yield f"No model beats {baseline}."
+    elif skill < 0:
+        yield f"The best model does not beat {baseline}: {gain}."
+    elif subject.skill.percent.low is None:
+        yield f"Against {baseline}, {gain}."
+    else:
+        tried = f" with {len(standings.ranked)} models tried" * (subject.skill.percent.low > 0)
+        yield f"No model is shown to beat {baseline}: {gain}, which{tried} may be chance."
 
 
 def _supplied(standings: Standings) -> Iterator[str]:

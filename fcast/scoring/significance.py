@@ -37,9 +37,8 @@ class Contrast:
             )
         return cls(ours - theirs, design.spread(losses - others), False)
 
-    @property
-    def p_value(self) -> float:
-        return self.spread.p_value(self.gap)
+    def p_value(self, models: int = 2) -> float:
+        return self.spread.p_value(self.gap, models)
 
 
 def diebold_mariano(differences: Floats, horizon: int) -> tuple[float, float]:
@@ -87,21 +86,29 @@ def confidence_set(losses: Floats, design: Design, seed: int) -> Floats:
     return np.asarray(procedure.pvalues.sort_index(), float)[:, 0]
 
 
+def _pseudo_values(estimates: Sequence[Estimate]) -> tuple[Floats, Floats] | None:
+    """The losses and the classic losses, by model and unit, if every model has them."""
+    if any(estimate.pseudo is None for estimate in estimates):
+        return None
+    return np.array([e.losses for e in estimates]), np.array([e.classic_losses for e in estimates])
+
+
 def evidence_against(ranked: Sequence[Estimate], design: Design, seed: int) -> list[Evidence]:
     """For each model, the best first; nothing where the scores cannot be tested."""
-    rows = [losses for estimate in ranked if (losses := estimate.losses) is not None]
-    if len(rows) < max(len(ranked), 2):
+    if len(ranked) < 2 or (found := _pseudo_values(ranked)) is None:
         return []
-    contrasts = [Contrast.of(row, rows[0], design, ranked[0].scale.is_error) for row in rows]
+    losses, classic = found
+    contrasts = [Contrast.of(row, losses[0], design, ranked[0].scale.is_error) for row in losses]
     # Any model might have come first, so Holm's adjustment counts every pair.
-    tests = [
-        diebold_mariano(worse - better, design.reach) for better, worse in combinations(rows, 2)
-    ]
+    pairs = combinations(classic, 2)
+    tests = [diebold_mariano(worse - better, design.reach) for better, worse in pairs]
     statistics = [None, *(defined(statistic) for statistic, _ in tests)]
     adjusted = [1.0, *holm([p_value for _, p_value in tests])]
-    memberships = confidence_set(np.array(rows), design, seed)
+    memberships = confidence_set(classic, design, seed)
     return [
-        Evidence(contrast.p_value, statistics[at], adjusted[at], float(memberships[at]))
+        Evidence(
+            contrast.p_value(len(ranked)), statistics[at], adjusted[at], float(memberships[at])
+        )
         for at, contrast in enumerate(contrasts)
     ]
 
@@ -114,22 +121,23 @@ def told_apart(evidence: Evidence | None) -> bool:
 def gains(ours: Sequence[Estimate], reference: Estimate, design: Design) -> list[Gain]:
     """Each error's reduction from the reference's, allowing for the number of models tried."""
     percents = [_reduction(estimate.value, reference.value) for estimate in ours]
-    rows = [losses for estimate in ours if (losses := estimate.losses) is not None]
-    if reference.losses is None or len(rows) < len(ours):
+    if (found := _pseudo_values([reference, *ours])) is None:
         return [Gain(Interval(percent)) for percent in percents]
-    contrasts = [Contrast.of(row, reference.losses, design, is_error=True) for row in rows]
-    tests = [diebold_mariano(row - reference.losses, design.reach) for row in rows]
+    losses, classic = found
+    contrasts = [Contrast.of(row, losses[0], design, is_error=True) for row in losses[1:]]
+    tests = [diebold_mariano(row - classic[0], design.reach) for row in classic[1:]]
     adjusted = holm([p_value for _, p_value in tests])
-    return list(map(_gain, percents, contrasts, adjusted))
+    drawn = [contrast.p_value(len(ours) + 1) for contrast in contrasts]
+    return list(map(_gain, percents, contrasts, map(max, drawn, adjusted)))
 
 
 def _reduction(error: float, reference: float) -> float | None:
     return defined(100 * (1 - error / reference)) if reference > 0 else None
 
 
-def _gain(percent: float | None, contrast: Contrast, adjusted_p: float) -> Gain:
+def _gain(percent: float | None, contrast: Contrast, p_value: float) -> Gain:
     gap, margin = contrast.gap, min(contrast.spread.margin, 50)
-    clear = max(contrast.p_value, adjusted_p) < ALPHA
+    clear = p_value < ALPHA
     ends = [
         _reduction(math.exp(gap + side * margin), 1) for side in (1, -1) if contrast.logarithmic
     ]

@@ -86,7 +86,7 @@ class Evidence:
 class Gain:
     """By how many percent a model's error is below another's, and whether that is beyond chance."""
 
-    percent: Interval
+    percent: Interval = Interval()
     better: bool = False
     worse: bool = False
 
@@ -107,7 +107,7 @@ class Entry:
     costs: Expense | None
     rank: int | None = None
     scores: dict[str, Interval] = field(default_factory=dict)
-    skill: Gain | None = None
+    skill: Gain = Gain()
     evidence: Evidence | None = None
     mean_rank: float | None = None
     lean: Interval = Interval()
@@ -195,6 +195,11 @@ class Standings:
 
     def entry(self, model: str) -> Entry:
         return next(entry for entry in self.leaderboard if entry.model == model)
+
+    @property
+    def metrics_in_order(self) -> list[Column]:
+        """The one that ranks comes first."""
+        return sorted(self.metrics, key=lambda column: column.label != self.ranked_by)
 
     @property
     def ranked(self) -> list[Entry]:

@@ -29,19 +29,32 @@ _RESAMPLED_POINTS = 10_000
 
 @dataclass(frozen=True)
 class Spread:
-    """A standard error, and the degrees of freedom that its blocks leave."""
+    """A standard error, and the degrees of freedom that its blocks leave.
+
+    It is `persistent` where the values hang together for two periods or more.
+    """
 
     error: float
     freedom: float
+    persistent: bool = False
 
     @property
     def margin(self) -> float:
         return float(special.stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
 
-    def p_value(self, departure: float) -> float:
-        """Two-sided, for a true value of 0."""
+    def p_value(self, departure: float, models: int = 2) -> float:
+        """Two-sided, for a true value of 0.
+
+        Allowing for many models is left to the more powerful Diebold-Mariano test, except under
+        persistence, where that one rejects too readily. Tukey's range then stands in for t.
+        """
         if self.error == 0:
             return float(departure == 0)
+        if self.persistent and models > 2:
+            from scipy.stats import studentized_range
+
+            ranged = math.sqrt(2) * abs(departure) / self.error
+            return float(studentized_range.sf(ranged, models, self.freedom))
         return 2 * float(special.stdtr(self.freedom, -abs(departure) / self.error))
 
 
@@ -61,14 +74,19 @@ class Design:
     def enough(self) -> bool:
         return self.count >= self.needed
 
+    def memory(self, values: Floats) -> float:
+        """How many units in a row carry the information of one."""
+        if self.units == "series":
+            return 1
+        centred = values - values.mean()
+        correlation = min(float(centred[1:] @ centred[:-1] / (centred @ centred or 1)), 0.99)
+        return max(self.reach, (1 + correlation) / (1 - correlation))
+
     def block(self, values: Floats) -> int:
         """Long enough to hold the dependence, yet short enough to leave three blocks."""
         if self.units == "series":
             return 1
-        centred = values - values.mean()
-        correlation = min(centred[1:] @ centred[:-1] / (centred @ centred or 1), 0.99)
-        memory = max(self.reach, (1 + correlation) / (1 - correlation))
-        wanted = max(math.sqrt(self.count), 3 * memory)
+        wanted = max(math.sqrt(self.count), 3 * self.memory(values))
         return round(min(wanted, max(self.count / 3, self.reach)))
 
     def spread(self, values: Floats) -> Spread:
@@ -77,7 +95,7 @@ class Design:
         sums = np.convolve(np.concatenate([centred, centred[: block - 1]]), np.ones(block), "valid")
         # Dividing by count - block rather than by count undoes the bias from centring.
         variance = np.mean(sums**2) / block / (self.count - block)
-        return Spread(math.sqrt(variance), self.count / block - 1)
+        return Spread(math.sqrt(variance), self.count / block - 1, self.memory(values) >= 2)
 
 
 @dataclass(frozen=True)
@@ -88,6 +106,7 @@ class Estimate:
     scale: Scale
     pseudo: Floats | None
     interval: Interval
+    is_root: bool = False
 
     @property
     def loss(self) -> float:
@@ -99,6 +118,13 @@ class Estimate:
         if self.pseudo is None:
             return None
         return math.copysign(1, self.value - self.scale.best) * (self.pseudo - self.scale.best)
+
+    @property
+    def classic_losses(self) -> Floats | None:
+        """The same, but before the root where there is one: for RMSE, the squared errors."""
+        if self.pseudo is None or not self.is_root:
+            return self.losses
+        return self.value * (2 * self.pseudo - self.value)
 
 
 @dataclass(frozen=True)
@@ -119,14 +145,16 @@ class Resampler:
 
     def estimate(self, score: Score) -> Estimate:
         value, scale = score.value, scale_of(score.metric)
-        if math.isnan(value) or not self.design.enough:
+        # R² on a window of two or three points has tails too heavy for any interval.
+        wild = score.metric.type == "r2" and score.sample.draws is not None
+        if math.isnan(value) or wild or not self.design.enough:
             return Estimate(value, scale, None, Interval(defined(value)))
         by_series = self.design.units == "series"
-        if FORMULAS[score.metric.type].smooth or (by_series and score.metric.aggregate == "mean"):
+        formula = FORMULAS[score.metric.type]
+        if formula.smooth or (by_series and score.metric.aggregate == "mean"):
             pseudo = value + self.design.count * self._influence(score)
-            return Estimate(
-                value, scale, pseudo, _interval(value, self.design.spread(pseudo), scale)
-            )
+            interval = _interval(value, self.design.spread(pseudo), scale)
+            return Estimate(value, scale, pseudo, interval, formula.is_root)
         return Estimate(value, scale, None, _interval(value, self._drawn_spread(score), scale))
 
     def _influence(self, score: Score) -> Floats:

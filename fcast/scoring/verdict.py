@@ -26,7 +26,7 @@ def decide(standings: Standings, prefer_cheapest: bool) -> Verdict:
         other_winners={
             label: name for label, name in winners.items() if name and name != best.model
         },
-        beat_baseline=[entry.model for entry in ranked if entry.skill and entry.skill.better],
+        beat_baseline=[entry.model for entry in ranked if entry.skill.better],
         imitators=[entry.model for entry in ranked if entry.imitates],
         run_high=[entry.model for entry in ranked if entry.runs == "high"],
         run_low=[entry.model for entry in ranked if entry.runs == "low"],

@@ -20,10 +20,11 @@ function points(trace, base) {
   const size = trace.bold ? 10 : trace.kind === "dots" ? 6 : 8;
   const drawn = {
     ...base,
-    mode: trace.labelled ? "markers+text" : "markers",
+    mode: trace.tag ? "markers+text" : "markers",
     marker: { color: trace.colour, symbol: SYMBOLS[trace.kind], size },
-    text: trace.labels,
-    textposition: "top center",
+    text: trace.tag,
+    hovertext: trace.hint,
+    textposition: "top right",
     cliponaxis: false,
   };
   if ("low" in trace) {
@@ -64,28 +65,28 @@ function toPlotly(trace) {
   return trace.kind in SYMBOLS ? points(trace, base) : line(trace, base);
 }
 
-function axis(text, logarithmic) {
+function axis({ title, ticks, labels }) {
   return {
-    title: { text, standoff: 6 },
+    title: { text: title, standoff: 6 },
     automargin: true,
     gridcolor: "#e9edf1",
     zeroline: false,
-    ...(logarithmic ? { type: "log", minorloglabels: "complete", nticks: 6 } : {}),
+    ...(ticks.length ? { type: "log", tickvals: ticks, ticktext: labels } : {}),
   };
 }
 
-function layout(plot, traces) {
+function layout(plot, traces, height) {
   const legend = traces.some((trace) => trace.showlegend);
-  const yaxis = axis(plot.y_title, plot.log_y);
+  const yaxis = axis(plot.y);
   if (plot.rows.length) {
     const tickvals = plot.rows.map((_, at) => at);
     Object.assign(yaxis, { tickvals, ticktext: plot.rows, range: [plot.rows.length - 0.5, -0.5] });
   }
   return {
-    height: Math.max(plot.rows.length ? 170 : 250, 24 * plot.rows.length + 50) + 70 * legend,
+    height: height + 70 * legend,
     margin: { l: 40, r: 24, t: 20, b: 36 },
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: "#1f2933" },
-    xaxis: axis(plot.x_title, plot.log_x),
+    xaxis: axis(plot.x),
     yaxis,
     showlegend: legend,
     legend: { orientation: "h", yref: "container", y: 0, yanchor: "bottom", tracegroupgap: 0 },
@@ -98,10 +99,13 @@ function layout(plot, traces) {
 function draw(element) {
   const chosen = (name) => element.querySelector(`select[name=${name}]`).selectedIndex;
   const wanted = (trace) => Object.entries(trace.when ?? {}).every(([name, at]) => chosen(name) === at);
+  const { plots } = figures[element.dataset.figure];
+  const rows = plots[0].rows.length;
+  const height = Math.max(rows && plots.length === 1 ? 0 : 250, 22 * rows + 70);
   element.querySelectorAll(".plot").forEach((target, at) => {
-    const plot = figures[element.dataset.figure].plots[at];
+    const plot = plots[at];
     const traces = plot.traces.filter(wanted).flatMap(toPlotly);
-    Plotly.react(target, traces, layout(plot, traces), CONFIG);
+    Plotly.react(target, traces, layout(plot, traces, height), CONFIG);
   });
 }
 
