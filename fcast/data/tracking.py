@@ -15,7 +15,6 @@ from fcast.data.calendars import HOUR, WEEKDAYS, Calendar
 from fcast.data.dates import within
 from fcast.data.placing import place
 from fcast.data.records import Records
-from fcast.data.table import counted
 from fcast.data.tracking_log import Log, read_log
 from fcast.data.tracking_tables import tally
 from fcast.dataset import Dataset, Note
@@ -23,6 +22,7 @@ from fcast.errors import InputError
 from fcast.panel import Bools, Floats, Ints, Labels
 from fcast.spec.dataset import DataOptions
 from fcast.spec.tracking import Tracking
+from fcast.wording import counted
 
 TARGET = "late_share"
 _SETTLED = "settled"

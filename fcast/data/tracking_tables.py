@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 
 from fcast.data.dates import read_stamps
 from fcast.data.reader import FILE_COLUMN, read_table
-from fcast.data.table import Table, counted
+from fcast.data.table import Table
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.panel import Bools, Floats, Ints, Times
 from fcast.spec.dataset import DataOptions
 from fcast.spec.tracking import Lookup, Tracking
+from fcast.wording import counted
 
 _NO_TIME = ("", "-", "na", "n/a", "nan", "nat", "none", "null", "\\n")
 

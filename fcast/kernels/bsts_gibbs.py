@@ -119,7 +119,8 @@ def _trade(variances: Floats, scales: Floats, j: int, random: np.random.Generato
     variances[NOISE], variances[j] = total * math.cos(angle) ** 2, total * math.sin(angle) ** 2
     if min(variances[NOISE], variances[j]) <= _LEAST_VARIANCE:
         return -math.inf
-    return (noise - variances[NOISE]) * (1 / scales[NOISE] ** 2 - 1 / scales[j] ** 2) / 2
+    ratio: float = (noise - variances[NOISE]) * (1 / scales[NOISE] ** 2 - 1 / scales[j] ** 2) / 2
+    return ratio
 
 
 @inner
