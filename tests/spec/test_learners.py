@@ -11,6 +11,7 @@ from fcast.spec.models.catalog import parse_model
         ({"type": "ar", "holidays": "US-ZZ"}, "US has no region ZZ"),
         ({"type": "xgboost", "static": "store"}, "need `scope: global`"),
         ({"type": "mlp", "loss": "smape"}, "needs `engine: native`"),
+        ({"type": "mlp", "max_steps": 9}, "needs `engine: native`"),
         ({"type": "mlp", "engine": "native", "solver": "lbfgs"}, "has only"),
         ({"type": "chronos", "model": "./weights"}, "no config.json"),
         ({"type": "python", "class": "Model"}, "write it as"),

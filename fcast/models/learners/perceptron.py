@@ -33,7 +33,8 @@ class Perceptron(Learner[learners.MlpOptions]):
             bound = np.sqrt(6 / sum(layer.slopes.shape))
             layer.slopes[:] = generator.uniform(-bound, bound, layer.slopes.shape)
         size = min(options.batch_size, count)
-        steps = min(options.max_iter * (count // size), options.max_steps)
+        steps = options.max_iter * (count // size)
+        steps = min(steps, options.max_steps or steps)
         for step, batch in enumerate(islice(_batches(count, size, generator), steps), start=1):
             self._differentiate(layers, slopes, examples, batch)
             gradient += options.alpha / size * parameters

@@ -23,7 +23,7 @@ OptionsT = TypeVar("OptionsT", bound=LearnerOptions)
 
 _FEWEST_WINDOWS = 3
 _WILDEST = 1e12
-_BLOCK_CELLS = 1 << 17
+_BLOCK_CELLS, _BLOCK_WINDOWS = 1 << 17, 2048
 _MOST_FINDINGS = 15
 
 
@@ -226,7 +226,7 @@ def _ahead(values: Floats, windows: Windows, steps: Ints) -> Floats:
 
 def _blocks(count: int, width: int) -> list[slice]:
     """Runs of windows small enough that their working arrays stay in the processor's cache."""
-    size = max(_BLOCK_CELLS // width, 1)
+    size = min(_BLOCK_CELLS // width + 1, _BLOCK_WINDOWS)
     return [slice(first, first + size) for first in range(0, count, size)]
 
 

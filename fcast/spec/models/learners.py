@@ -17,17 +17,18 @@ from fcast.spec.models.base import CovariateOptions, Implementation
 CalendarPart = Literal["hour", "weekday", "day", "week", "month", "quarter", "season"]
 Statistic = Literal["mean", "std", "min", "max"]
 Scale = Literal["standard", "level", "change"]
+Lag = Annotated[int, Field(ge=1, le=100_000)]
 Share = Annotated[float, Field(gt=0, le=1)]
 
 
 class LearnerOptions(CovariateOptions):
     """The features, scaling and multi-step strategy that every learner shares."""
 
-    lags: PositiveInt | Annotated[list[PositiveInt], Field(min_length=1)] | None = None
+    lags: Lag | Annotated[list[Lag], Field(min_length=1)] | None = None
     """Lags 1 to N, or a list of lags. Default: a season and one more, as the history allows."""
     most_correlated: PositiveInt | None = None
     """Keep only this many of `lags`: those most correlated with the series in training."""
-    rolling: OneOrMore[Annotated[int, Field(ge=2)]] = Field(default_factory=list)
+    rolling: OneOrMore[Annotated[int, Field(ge=2, le=100_000)]] = Field(default_factory=list)
     """Lengths of windows, ending at the origin, to summarise."""
     rolling_statistics: OneOrMore[Statistic] = Field(default=["mean"], min_length=1)
     """The summaries of each `rolling` window."""
@@ -184,8 +185,8 @@ class MlpOptions(LearnerOptions):
     """Windows in a batch."""
     max_iter: PositiveInt = 200
     """The most epochs, or iterations of lbfgs."""
-    max_steps: PositiveInt = 5000
-    """The most batches that the native engine trains on, however large the panel."""
+    max_steps: PositiveInt | None = None
+    """The most batches to train on, however large the panel. It needs `engine: native`."""
 
     def implementation(self) -> Implementation:
         native = self.engine == "native"
@@ -203,6 +204,8 @@ class MlpOptions(LearnerOptions):
             raise ValueError("`engine: native` has only `activation: relu` and `solver: adam`")
         if self.engine == "sklearn" and self.loss != "squared_error":
             raise ValueError(f"`loss: {self.loss}` needs `engine: native`")
+        if self.engine == "sklearn" and self.max_steps:
+            raise ValueError("`max_steps` needs `engine: native`")
         if self.engine == "sklearn" and not self.hidden_layer_sizes:
             raise ValueError("`hidden_layer_sizes` needs a layer; for none, use `type: linear`")
         return self
@@ -221,11 +224,14 @@ class XgboostOptions(LearnerOptions):
     """The number of trees."""
     max_depth: PositiveInt = 6
     """The most splits from root to leaf."""
-    learning_rate: Share = 0.1
+    learning_rate: Lag = Annotated[int, Field(ge=1, le=100_000)]
+Share = 0.1
     """How much of each tree is kept."""
-    subsample: Share = 1.0
+    subsample: Lag = Annotated[int, Field(ge=1, le=100_000)]
+Share = 1.0
     """The share of the windows that each tree sees."""
-    colsample_bytree: Share = 1.0
+    colsample_bytree: Lag = Annotated[int, Field(ge=1, le=100_000)]
+Share = 1.0
     """The share of the features that each tree sees."""
     min_child_weight: NonNegativeFloat = 1.0
     """The least weight in a leaf: under squared error, its number of windows."""
