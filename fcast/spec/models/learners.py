@@ -224,14 +224,11 @@ class XgboostOptions(LearnerOptions):
     """The number of trees."""
     max_depth: PositiveInt = 6
     """The most splits from root to leaf."""
-    learning_rate: Lag = Annotated[int, Field(ge=1, le=100_000)]
-Share = 0.1
+    learning_rate: Share = 0.1
     """How much of each tree is kept."""
-    subsample: Lag = Annotated[int, Field(ge=1, le=100_000)]
-Share = 1.0
+    subsample: Share = 1.0
     """The share of the windows that each tree sees."""
-    colsample_bytree: Lag = Annotated[int, Field(ge=1, le=100_000)]
-Share = 1.0
+    colsample_bytree: Share = 1.0
     """The share of the features that each tree sees."""
     min_child_weight: NonNegativeFloat = 1.0
     """The least weight in a leaf: under squared error, its number of windows."""
