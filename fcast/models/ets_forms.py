@@ -87,16 +87,19 @@ def aicc(log_likelihood: Floats, n_parameters: Ints, counts: Ints) -> Floats:
     Where a series is too short for the correction, a vast one lets only the simplest form win.
     """
     k = n_parameters + 1
-    return -2 * log_likelihood + 2 * k + 2 * k * (k + 1) / np.maximum(counts - k - 1, 1e-6)
+    correction = 2 * k * (k + 1) / np.maximum(counts - k - 1, 1e-6)
+    scores: Floats = -2 * log_likelihood + 2 * k + correction
+    return scores
 
 
 def weights(scores: Floats, average: bool) -> Floats:
     """Each form's share, from AICc by series and form. A row with no finite score gets none."""
     possible = np.isfinite(scores)
     scores = np.where(possible, scores, 1e300)
-    if not average:
-        return (possible & (np.arange(scores.shape[1]) == scores.argmin(axis=1)[:, None])) * 1.0
-    shares = np.exp((scores.min(axis=1, keepdims=True) - scores) / 2)
-    shares[shares < _LEAST_WEIGHT * shares.sum(axis=1, keepdims=True)] = 0
+    if average:
+        shares = np.exp((scores.min(axis=1, keepdims=True) - scores) / 2)
+        shares[shares < _LEAST_WEIGHT * shares.sum(axis=1, keepdims=True)] = 0
+    else:
+        shares = np.eye(scores.shape[1])[scores.argmin(axis=1)]
     result: Floats = possible * shares / shares.sum(axis=1, keepdims=True)
     return result

@@ -31,7 +31,8 @@ class Placing:
         """Rounded to 33 bits, as a search could magnify the last, which depend on the unit."""
         ratios = np.divide(values, self.scales[:, None], order="C")
         shifted = ratios * (2**20 + 1)
-        return shifted - (shifted - ratios)
+        rounded: Floats = shifted - (shifted - ratios)
+        return rounded
 
 
 def require_season(kind: str, season: int) -> None:

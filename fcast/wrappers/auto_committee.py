@@ -14,7 +14,7 @@ from fcast.models.gaps import carry_forward, latest, row_means, shifted
 from fcast.models.protocol import Fitted, Model, Setup
 from fcast.models.seasonality import count_present
 from fcast.outcome import Finding
-from fcast.panel import Floats, Forecast, Future, Labels, Panel
+from fcast.panel import Bools, Floats, Forecast, Future, Ints, Labels, Panel
 from fcast.schedule import Schedule, rolling
 from fcast.wrappers.auto_intervals import ONE_DEVIATION, Calibration, credence, deviations
 from fcast.wrappers.parts import findings_of
@@ -77,10 +77,10 @@ class Committee:
     squared: bool
 
     def fit(self, history: Panel, setup: Setup) -> CommitteeFit:
+        shape = (ONE_DEVIATION,) if setup.probabilities else ()
         setups = {
-            name: replace(setup, probabilities=(ONE_DEVIATION,) if shapes else ())
+            name: replace(setup, probabilities=shape if name in _SHAPING else ())
             for name in self.members
-            for shapes in [name in _SHAPING and bool(setup.probabilities)]
         }
         fits = {name: fit_or_fail(self.members[name], history, setups[name]) for name in setups}
         merits, calibration = self._rehearse(history, setup, setups)
@@ -134,10 +134,10 @@ def _held_out(history: Panel, setup: Setup) -> Schedule | None:
     return rolling(history.n_periods, test, horizon, stride, delay=setup.delay, refit=0)
 
 
-def _merits(errors: Floats, squared: bool, windows: float, lengths: np.ndarray) -> Floats:
+def _merits(errors: Floats, squared: bool, windows: float, lengths: Ints) -> Floats:
     """By member and series, from errors relative to the series' typical member's."""
     losses = row_means(errors**2, (2, 3)) ** 0.5 if squared else row_means(np.abs(errors), (2, 3))
-    typical = np.ma.median(np.ma.masked_invalid(losses), axis=0).filled(np.nan)
+    typical = np.nanmedian(np.where(np.isnan(losses).all(axis=0), 0, losses), axis=0)
     # The bounds keep one perfect or one wild forecast from deciding for the whole panel.
     logs = np.log(np.clip(losses / np.where(typical > 0, typical, np.nan), 0, 20) + 0.05)
     overall = np.nan_to_num(row_means(logs))[:, None]
@@ -149,7 +149,7 @@ def _merits(errors: Floats, squared: bool, windows: float, lengths: np.ndarray) 
     return merits
 
 
-def _serves(fitted: Fitted, history: Panel) -> np.ndarray:
+def _serves(fitted: Fitted, history: Panel) -> Bools:
     """Which series a member can forecast. The last period's covariates stand in for the next's."""
     stand_in = history.future(history.n_periods - 2, 1)
     return np.isfinite(fitted.forecast(history, stand_in).points[:, 0])

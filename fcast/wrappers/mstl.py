@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fcast.kernels.stl import mstl
-from fcast.models.protocol import Fitted, Model, Setup
+from fcast.models.protocol import Failed, Fitted, Model, Setup
 from fcast.models.seasonality import completed, count_present
 from fcast.outcome import Curve, Finding
 from fcast.panel import Floats, Forecast, Future, Panel
@@ -60,6 +60,8 @@ class Decomposed:
             seasonal[row, -parts.shape[1] :] = parts.sum(axis=0)
             for cycle, part in zip(cycles, parts, strict=True):
                 cycle[row] = part[-cycle.shape[1] :]
+        if len(failures) == history.n_series:
+            return DecomposedFit(Failed(failures[0]), seasonal, cycles, failures)
         fitted = self.model.fit(_adjusted(history, seasonal), setup)
         return DecomposedFit(fitted, seasonal, cycles, failures)
 

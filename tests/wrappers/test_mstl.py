@@ -31,3 +31,9 @@ def test_history_that_has_grown_since_the_fit_stays_in_phase():
     points = fitted.forecast(panel.between(0, 913), panel.future(912, 48)).points
     assert np.abs(points[0] - SIGNAL[913:961]).mean() < 0.4
     assert fitted.one_step(panel)[0, 913] == pytest.approx(points[0, 0])
+
+
+def test_one_series_model_is_spared_a_series_too_short_to_decompose(caplog):
+    forecast = forecast_of({"type": "auto_arima", "mstl": [168]}, panel_of(Y[:101], 24))
+    assert forecast.failures == {0: "too short: MSTL needs 336 values, and it has 100"}
+    assert not caplog.records

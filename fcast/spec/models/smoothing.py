@@ -40,7 +40,7 @@ class EngineOptions(ModelOptions):
             engine=self.engine,
             libraries=("numba",) if native else ("statsmodels", "scipy"),
             own_intervals=native or self.statsmodels_intervals,
-            seconds=self.seconds * (1 if native else 200),
+            seconds=self.seconds * (1 if native else 500),
         )
 
 
@@ -98,7 +98,7 @@ class EtsOptions(EngineOptions):
     adapter = "fcast.models.ets:Ets"
     statsmodels_adapter = "fcast.models.ets_statsmodels:Ets"
     statsmodels_intervals = True
-    seconds = 0.002
+    seconds = 0.0005
 
     type: Literal["ets"] = "ets"
     error: Annotated[Literal["auto", "additive", "multiplicative"], _Spelt] = "auto"
@@ -129,7 +129,7 @@ class ThetaOptions(EngineOptions):
     adapter = "fcast.models.theta:Theta"
     statsmodels_adapter = "fcast.models.theta_statsmodels:Theta"
     statsmodels_intervals = True
-    seconds = 0.0001
+    seconds = 0.00005
 
     type: Literal["theta"] = "theta"
     variant: Literal["standard", "dynamic_optimised"] = "standard"
