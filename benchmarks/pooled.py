@@ -91,7 +91,7 @@ def main() -> None:
         "Global XGBoost",
         f"{50 * stores} daily store series; 200 trees of depth 6 at rate 0.1 on lags 1 to 7, 14, "
         "21, 28 and 364, weekday and month; three refitted windows of 28 days, on one core. fcast "
-        "scales each series and mlforecast, by default, does not. The first two fcast rows train on "
+        "scales each series and mlforecast, by default, does not. Our first two rows train on "
         "fewer windows than mlforecast; the last is like for like. Peak RAM is of all processes "
         "together. The last column is from a profile of the last window.",
         rows,
