@@ -18,9 +18,13 @@ def number(value: float | None, digits: int = 4) -> str:
     return f"{value:,.{max(decimals, 0)}f}"
 
 
-def rough(value: float | None) -> str:
-    """For the ends of an interval, which are themselves uncertain."""
-    return number(value, 3)
+def span(low: float | None, high: float | None) -> str:
+    """An interval, with no more digits than its width calls for; nothing where there is none."""
+    if low is None or high is None:
+        return ""
+    narrowness = max(abs(low), abs(high)) / (high - low) if high > low else 1
+    digits = min(max(round(math.log10(narrowness)) + 2, 3), 7)
+    return f"{number(low, digits)} to {number(high, digits)}"
 
 
 def percent(value: float | None) -> str:

@@ -20,6 +20,8 @@ from fcast import wording
         (wording.p_value, 0.0001, "p < 0.001"),
         (wording.listed, ["a", "b", "c"], "a, b and c"),
         (wording.listed, ["a"], "a"),
+        (lambda ends: wording.span(*ends), (18.53, 58.98), "18.5 to 59.0"),
+        (lambda ends: wording.span(*ends), (0.8591, 0.8612), "0.8591 to 0.8612"),
     ],
 )
 def test_values_are_shown_at_a_readable_precision(show, value, text):

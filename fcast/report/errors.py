@@ -139,7 +139,8 @@ def by_group(subject: Subject) -> Iterator[Block]:
     cards = [subject.assessment.scorecards[model].cards[column.label] for model in subject.models]
     for name, grouping in subject.assessment.groupings.items():
         sizes = np.bincount(grouping.codes)
-        if len(sizes) == 1 or (sizes.max() == 1 and len(sizes) > _MOST_GROUPS):
+        # A few lone series are all among the worst already, and many are too many to list.
+        if len(sizes) == 1 or (sizes.max() == 1 and not _MOST_ROWS < len(sizes) <= _MOST_GROUPS):
             continue
         shown = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_GROUPS])
         cells = [
@@ -153,4 +154,4 @@ def by_group(subject: Subject) -> Iterator[Block]:
         some = f" {len(shown)} of the {len(sizes):,} groups are shown." * (len(shown) < len(sizes))
         note = f"Each model on its own points.{some} groups.csv has every metric and group."
         table = Table([name, "series", *subject.models], cells, note=note)
-        yield Folded(f"{column.title} by {name}", [table])
+        yield Folded(f"{column.title} by {name}", [table], opened=len(shown) <= _MOST_ROWS)

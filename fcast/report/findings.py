@@ -15,6 +15,7 @@ from fcast.scoring.samples import evenly
 from fcast.scoring.uncertainty import ALPHA
 
 _MOST_TERMS = 15
+_OPEN_ROWS = 10
 _MOST_CHOICES = 5
 _MOST_CURVES = 12
 _MOST_POINTS = 400
@@ -27,22 +28,29 @@ def what_was_found(subject: Subject) -> Iterator[Block]:
         yield Paragraph("From each model's last fit. findings.csv has every value.")
     for outcome in explained:
         blocks: list[Block] = [_curves(subject, outcome)] if outcome.curves else []
-        blocks += [_tally(outcome.findings)] if outcome.findings else []
+        blocks += _tally(outcome.findings)
         yield Folded(outcome.model, blocks, opened=outcome is explained[0] or bool(outcome.curves))
 
 
-def _tally(findings: Sequence[Finding]) -> Table:
+def _tally(findings: Sequence[Finding]) -> Iterator[Block]:
+    """The first kinds in the open, as models give their main findings first; the rest folded."""
     kinds: dict[str, dict[str, list[float | str]]] = defaultdict(lambda: defaultdict(list))
     for finding in findings:
         kinds[finding.kind][finding.term].append(finding.value)
-    rows = [
-        [Cell(kind.replace("_", " ")), Cell(term), Cell(_summary(kind, terms[term]))]
-        for kind, terms in kinds.items()
-        for term in sorted(terms, key=lambda term: -len(terms[term]))[:_MOST_TERMS]
-    ]
-    cut = any(len(terms) > _MOST_TERMS for terms in kinds.values())
-    note = f"At most {_MOST_TERMS} terms of each kind are shown." if cut else ""
-    return Table(["kind", "term", "value"], rows, (0, 1, 2), note)
+    shown: list[list[Cell]] = []
+    folded: list[list[Cell]] = []
+    for kind, terms in kinds.items():
+        common = sorted(terms, key=lambda term: -len(terms[term]))[:_MOST_TERMS]
+        rows = shown if len(shown) < _OPEN_ROWS and not folded else folded
+        label = Cell(kind.replace("_", " "))
+        rows += [[label, Cell(term), Cell(_summary(kind, terms[term]))] for term in common]
+        if left := len(terms) - len(common):
+            rows.append([label, Cell(f"{left:,} more"), Cell("in findings.csv")])
+    header, words = ["kind", "term", "value"], (0, 1, 2)
+    if shown:
+        yield Table(header, shown, words)
+    if folded:
+        yield Folded("More findings", [Table(header, folded, words)])
 
 
 def _summary(kind: str, values: Sequence[float | str]) -> str:
@@ -80,7 +88,7 @@ def _curves(subject: Subject, outcome: Outcome) -> Figure:
             traces[curve.name] += _traces(curve, subject.colour_of(outcome.model), when)
     caption = f"The parts of {outcome.model}'s fit, with their uncertainty."
     if len(series) < (total := subject.trial.dataset.panel.n_series) and series != [""]:
-        caption += f" report.html offers the first {len(series)} of the {total:,} series."
+        caption += f" The interactive chart has the first {len(series)} of the {total:,} series."
     plots = [Plot(name, drawn) for name, drawn in traces.items()]
     name = subject.named(f"curves-{store.slug(outcome.model)}")
     return Figure(name, caption, plots, {"series": series})

@@ -106,6 +106,6 @@ def _caption(subject: Subject, n_series: int, n_periods: int) -> Iterator[str]:
         yield f"The last {n_periods} periods of the test are shown."
     if n_series < total:
         yield (
-            f"report.html offers {n_series} of the {total:,} series: a typical one, the largest, "
-            f"the worst for {subject.models[0]}, and an even spread. forecasts.parquet has all."
+            f"The interactive chart has {n_series} of the {total:,} series: a typical one, the "
+            f"largest, the worst for {subject.models[0]}, and an even spread."
         )

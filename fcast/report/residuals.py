@@ -30,14 +30,44 @@ def residual_checks(subject: Subject) -> Iterator[Block]:
     found = {o.model: _errors(subject, o, rows, tested) for o in subject.outcomes}
     errors = {model: values for model, values in found.items() if len(values)}
     if not errors:
-        yield Paragraph("There are too few consecutive one-step errors to check.")
+        yield from _first_steps(subject)
         return
     panel = subject.trial.dataset.panel
     count = min(int(np.median(np.sum(~np.isnan(e), axis=1))) for e in errors.values())
     lags = min(max(2 * panel.season, 10), count // 5, _MOST_LAGS)
     correlations = {model: autocorrelations(values, lags) for model, values in errors.items()}
-    yield _figure(subject, errors, correlations, count, "in the test" if tested else "in training")
+    caption = (
+        f"One-step errors in {'the test' if tested else 'training'}. A bar beyond the range of "
+        "chance is a pattern that the model left unused; a distribution off 0 is a bias."
+    )
+    if panel.n_series > 1:
+        checked = max(map(len, errors.values()))
+        caption += f" Averaged over {checked:,} of the {panel.n_series:,} series."
+    plots = [_pattern(subject, correlations, count), _distribution(subject, errors)]
+    yield Figure(subject.named("residuals"), caption, plots, {"model": list(errors)})
     yield _table(subject, errors, correlations)
+
+
+def _first_steps(subject: Subject) -> Iterator[Block]:
+    """Without a run of errors in any series, those of many series still have a distribution."""
+    samples = subject.samples
+    scales = samples.training.naive_error(None, 1)[:, None]
+    scaled = {
+        o.model: (points_of(o)[..., 0] - samples.actual[..., 0]) / np.where(scales, scales, np.nan)
+        for o in subject.outcomes
+    }
+    errors = {
+        model: values.reshape(1, -1)
+        for model, values in scaled.items()
+        if np.count_nonzero(~np.isnan(values)) >= 2 * _FEWEST_ERRORS and np.nanstd(values) > 0
+    }
+    if errors:
+        caption = "First-step errors in the test, scaled by series. A distribution off 0 is a bias."
+        plots = [_distribution(subject, errors)]
+        yield Figure(subject.named("residuals"), caption, plots, {"model": list(errors)})
+    untrained = all(outcome.train is None for outcome in subject.outcomes)
+    remedy = " Set `backtest.train_scores` to check those of the training data." * untrained
+    yield Paragraph(f"There are too few consecutive errors to look for a pattern in them.{remedy}")
 
 
 def _errors(subject: Subject, outcome: Outcome, rows: Ints, tested: bool) -> Floats:
@@ -69,35 +99,25 @@ def ljung_box(errors: Floats, correlations: Floats) -> Floats:
     return np.asarray(special.chdtrc(lags, terms.sum(axis=1)))
 
 
-def _figure(
-    subject: Subject,
-    errors: dict[str, Floats],
-    correlations: dict[str, Floats],
-    count: int,
-    where: str,
-) -> Figure:
+def _pattern(subject: Subject, correlations: dict[str, Floats], count: int) -> Plot:
     lags = np.arange(1, next(iter(correlations.values())).shape[1] + 1)
+    bound, ends = np.full(2, Z_95 / np.sqrt(count)), np.array([0, len(lags) + 1])
+    traces = [Trace("band", ends, 0 * bound, GREY, "range of chance", -bound, bound)]
+    traces += [
+        Trace("bars", lags, values.mean(axis=0), subject.colour_of(model), when={"model": at})
+        for at, (model, values) in enumerate(correlations.items())
+    ]
+    return Plot("Autocorrelation", traces, "lag")
+
+
+def _distribution(subject: Subject, errors: dict[str, Floats]) -> Plot:
     centres = (_EDGES[1:] + _EDGES[:-1]) / 2
-    bound, span = np.full(2, Z_95 / np.sqrt(count)), np.array([0, len(lags) + 1])
-    patterns = [Trace("band", span, 0 * bound, GREY, "range of chance", -bound, bound)]
-    shapes = [Trace("dashes", centres, 100 * np.diff(special.ndtr(_EDGES)), GREY, "normal")]
+    traces = [Trace("dashes", centres, 100 * np.diff(special.ndtr(_EDGES)), GREY, "normal")]
     for at, (model, values) in enumerate(errors.items()):
-        colour, when = subject.colour_of(model), {"model": at}
-        patterns.append(Trace("bars", lags, correlations[model].mean(axis=0), colour, when=when))
         scores = (values / np.nanstd(values, axis=1, keepdims=True))[~np.isnan(values)]
         shares = 100 * np.histogram(np.clip(scores, -4, 4), _EDGES)[0] / len(scores)
-        shapes.append(Trace("bars", centres, shares, colour, when=when))
-    plots = [
-        Plot("Autocorrelation", patterns, "lag"),
-        Plot("Distribution", shapes, "error, in standard deviations", "% of errors"),
-    ]
-    caption = (
-        f"One-step errors {where}. A bar beyond the range of chance is a pattern that the model "
-        "left unused; a distribution off 0 is a bias."
-    )
-    if (total := subject.trial.dataset.panel.n_series) > 1:
-        caption += f" Averaged over {max(map(len, errors.values())):,} of the {total:,} series."
-    return Figure(subject.named("residuals"), caption, plots, {"model": list(errors)})
+        traces.append(Trace("bars", centres, shares, subject.colour_of(model), when={"model": at}))
+    return Plot("Distribution", traces, "error, in standard deviations", "% of errors")
 
 
 def _table(subject: Subject, errors: dict[str, Floats], correlations: dict[str, Floats]) -> Table:

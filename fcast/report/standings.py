@@ -1,6 +1,6 @@
 """The sections that rank the models: by accuracy, by evidence, and against their costs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,14 +11,16 @@ from fcast.report.plots import GREY, Figure, Plot, Trace, spans_decades
 from fcast.report.subject import Block, Bullets, Folded, Paragraph, Subject
 from fcast.scoring.summary import Entry, Interval, Standings
 from fcast.scoring.uncertainty import Design
-from fcast.wording import number, probability, rough, signed_percent
-
-Show = Callable[[float | None], str]
+from fcast.wording import number, probability, signed_percent
 
 
-def _interval_cell(score: Interval, show: Show = number, show_end: Show = rough) -> Cell:
-    detail = "" if score.low is None else f"{show_end(score.low)} to {show_end(score.high)}"
-    return Cell(show(score.value), detail, score.value)
+def _score_cell(score: Interval) -> Cell:
+    return Cell(number(score.value), wording.span(score.low, score.high), score.value)
+
+
+def _skill_cell(skill: Interval) -> Cell:
+    ends = [signed_percent(end) for end in (skill.low, skill.high) if end is not None]
+    return Cell(signed_percent(skill.value), " to ".join(ends), skill.value)
 
 
 def leaderboard(subject: Subject) -> Iterator[Block]:
@@ -51,12 +53,12 @@ def _leaderboard_table(subject: Subject) -> Table:
         [
             Cell(entry.model, _standing(entry, standings)),
             Cell(str(entry.rank), order=entry.rank),
-            _interval_cell(entry.scores[first.label]),
-            _interval_cell(entry.skill.percent, signed_percent, signed_percent),
+            _score_cell(entry.scores[first.label]),
+            _skill_cell(entry.skill.percent),
             figure_cell(entry.costs and entry.costs.latency_ms, wording.duration),
             figure_cell(entry.costs and entry.costs.peak_rss_mib, wording.memory),
             figure_cell(entry.costs and entry.costs.model_kb, wording.size),
-            *(_interval_cell(entry.scores[column.label]) for column in others),
+            *(_score_cell(entry.scores[column.label]) for column in others),
         ]
         for entry in standings.ranked
     ]
@@ -117,14 +119,14 @@ def _margins(subject: Subject) -> Table:
     rows = [
         [Cell(entry.model)]
         + [
-            Cell(f"{number(value)} ± {number(entry.test.margins[label])}", order=value)
+            Cell(f"{number(value)} ± {number(entry.test.margins[label], 3)}", order=value)
             for label, value in entry.test.scores.items()
         ]
         for entry in subject.standings.leaderboard
     ]
     note = (
         "Each mean with 1.96 standard errors over the windows. The windows overlap, so this is how "
-        "far another draw of windows could move the mean, not how far another year could."
+        "far another draw of windows could move the mean, not how far new data could."
     )
     header = ["model", *(column.title for column in columns)]
     return Table(header, rows, note=note, name=subject.named("margins"))

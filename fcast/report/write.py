@@ -64,13 +64,14 @@ def write_report(
 
 def _chapter(subject: Subject, folder: Path) -> Chapter:
     diagnostics = folder / "diagnostics" / store.slug(subject.trial.name)
-    horizon = subject.standings.protocol.horizon
+    test = subject.standings.protocol
+    views = ["by horizon"] * (test.horizon > 1) + ["over time"] * (test.n_origins > 1)
     contents = {
         "Failures": background.failures(subject),
         "Leaderboard": standings.leaderboard(subject),
         "Accuracy and cost": standings.accuracy_and_cost(subject),
         "Forecasts against actuals": forecasts.forecasts_and_actuals(subject),
-        f"Error {'by horizon and ' * (horizon > 1)}over time": errors.by_step_and_time(subject),
+        f"Error {wording.listed(views)}": errors.by_step_and_time(subject),
         "Train against test": errors.train_and_test(subject),
         "Residual checks": residuals.residual_checks(subject),
         "The worst series": errors.worst_series(subject),
@@ -84,20 +85,21 @@ def _chapter(subject: Subject, folder: Path) -> Chapter:
 
 
 def _overview(datasets: Sequence[Standings]) -> Table | None:
-    def row(dataset: Standings) -> list[Cell]:
-        cells = [
-            Cell(dataset.name, "simulated" * dataset.simulated),
-            Cell(dataset.verdict.headline),
-        ]
-        if dataset.recommended is None:
-            return [*cells, Cell(wording.ABSENT), Cell(wording.ABSENT)]
-        entry, column = dataset.entry(dataset.recommended), dataset.column(dataset.ranked_by)
-        score = Cell(f"{column.title} {wording.number(entry.scores[column.label].value)}")
-        skill = entry.skill.percent.value
-        return [*cells, score, Cell(wording.signed_percent(skill), order=skill)]
+    rows = [
+        [Cell(one.name, "simulated" * one.simulated), Cell(one.verdict.headline, _in_brief(one))]
+        for one in datasets
+    ]
+    return Table(["dataset", "verdict"], rows, (0, 1)) if len(rows) > 1 else None
 
-    header = ["dataset", "verdict", "score", "skill"]
-    return Table(header, list(map(row, datasets)), (0, 1)) if len(datasets) > 1 else None
+
+def _in_brief(dataset: Standings) -> str:
+    if dataset.recommended is None:
+        return ""
+    entry, column = dataset.entry(dataset.recommended), dataset.column(dataset.ranked_by)
+    return (
+        f"{column.title} {wording.number(entry.scores[column.label].value)}; skill over the "
+        f"{dataset.baseline} forecast {wording.signed_percent(entry.skill.percent.value)}"
+    )
 
 
 def _environment(**options: Any) -> jinja2.Environment:
@@ -116,7 +118,7 @@ def _html(context: Mapping[str, Any]) -> str:
     environment = _environment(autoescape=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters["prose"] = lambda text: Markup(
-        _SPEC_KEY.sub(r"<code>\1</code>", escape(text))
+        _SPEC_KEY.sub(r"<code>\1</code>", str(escape(text)))
     )
     template = environment.get_template("report.html.jinja")
     return template.render(context, embedded=Embedded(), library=chart_library())

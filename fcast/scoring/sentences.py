@@ -5,18 +5,10 @@ from dataclasses import replace
 
 from fcast.scoring.summary import Entry, Gain, Standings, Verdict
 from fcast.scoring.uncertainty import Design
-from fcast.wording import (
-    agreeing,
-    counted,
-    duration,
-    listed,
-    number,
-    percent,
-    rough,
-    signed_percent,
-)
+from fcast.wording import agreeing, counted, duration, listed, number, percent, signed_percent, span
 
 _ROUNDING = 1e-6
+_FEW_STRETCHES = 6
 
 
 def worded(standings: Standings) -> Verdict:
@@ -59,7 +51,7 @@ def _accuracy(standings: Standings) -> Iterator[str]:
     if column != standings.metrics[0]:
         yield f"{standings.metrics[0].title} is undefined here, so {column.title} ranks the models."
     score = best.scores[column.label]
-    interval = f" (95% interval {rough(score.low)} to {rough(score.high)})"
+    interval = f" (95% interval {span(score.low, score.high)})"
     claim = "is the most accurate, with" if len(standings.ranked) > 1 else "has"
     yield (
         f"{best.model} {claim} {column.title} {number(score.value)}"
@@ -89,6 +81,11 @@ def _ties(standings: Standings) -> Iterator[str]:
         yield "Every other model is worse by more than chance would explain."
     else:
         yield f"{listed(verdict.ties)} cannot be told from it on this test.{_erratic(standings)}"
+        if (stretches := round(test.n_units / test.reach)) < _FEW_STRETCHES:
+            yield (
+                f"The test holds only about {stretches} independent stretches, so even a wide gap "
+                "can be chance. A longer `backtest.test` would tell more."
+            )
         yield from _cheapest(best, standings.entry(verdict.cheapest or best.model), standings)
 
 

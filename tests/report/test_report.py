@@ -174,7 +174,8 @@ def test_large_panel_is_shown_by_a_stated_selection_in_a_small_file(tmp_path, wi
     report([with_models(trial, a=noisy(trial, 1), b=noisy(trial, 2))], tmp_path, metrics=["mase"])
     page = (tmp_path / "report.html").read_text()
     assert len(page) < 6e6
-    assert re.search(r"offers \d\d of the 10,000 series", page)
+    assert "Set <code>backtest.train_scores</code>" in page
+    assert re.search(r"has \d\d of the 10,000 series", page)
 
 
 @pytest.mark.parametrize(
