@@ -20,7 +20,7 @@ from fcast.spec.models.base import ModelOptions
 _SHARD_SECONDS = 20
 _SHARD_CELLS = 4_000_000
 _SHARD_SERIES = 25_000
-_BYTES_A_CELL = 64
+_BYTES_A_CELL = 128
 
 _SOURCES = (
     *("archive.py", "backtest.py", "panel.py", "schedule.py", "outcome.py", "metrics"),
