@@ -1,25 +1,21 @@
 """`fcast init`: a spec for a data file, or a copy of a shipped one."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from pydantic import ValidationError
 from rich.padding import Padding
 
 from fcast.cli.progress import plain_console
 from fcast.errors import InputError
-from fcast.spec import document
-from fcast.spec.base import suggestion
-from fcast.spec.dataset import DataOptions, Period
-from fcast.spec.keypath import assign
 from fcast.store import PACKAGE
 
 File = Annotated[Path | None, typer.Argument(metavar="FILE", help="A data file, or a quoted glob.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The worksheet.")]
 Freq = Annotated[
-    Period | None,
+    str | None,
     typer.Option(metavar="PERIOD", help="hourly, daily, weekly, monthly, quarterly or yearly."),
 ]
 Set = Annotated[
@@ -55,21 +51,18 @@ def init(
         spec = _vacant(Path(source.name), force)
         _write(spec, source.read_text("utf-8"))
         return
-    from fcast.data.starter import propose, spec_stem
+    from fcast.data.starter import given_options, propose, spec_stem
     from fcast.data.starter_text import as_yaml
 
     spec = _vacant(Path(f"{spec_stem(file)}.yaml"), force)
     flags = {"time": time, "target": target, "series": series, "freq": freq}
     given = {"source": {"path": str(file), "sheet": sheet}} | {k: v for k, v in flags.items() if v}
     try:
-        proposal = propose(_options(given, settings or []))
+        proposal = propose(given_options(given, settings or []))
     except InputError as error:
-        hint = (
-            "\nWith init, set a key as `--set KEY=VALUE`."
-            if "et `" in str(error) or "with `source" in str(error)
-            else ""
-        )
-        raise InputError(f"{error}{hint}") from error
+        if not re.search(r"([Ss]et|with|in) `[a-z]", str(error)) or "for init" in str(error):
+            raise
+        raise InputError(f"{error}\nWith init, give a key as `--set KEY=VALUE`.") from error
     console = plain_console(stderr=True)
     console.print(str(file), style="bold", soft_wrap=True)
     for note in proposal.dataset.notes:
@@ -77,29 +70,10 @@ def init(
     _write(spec, as_yaml(proposal))
 
 
-def _options(given: dict[str, Any], settings: list[str]) -> DataOptions:
-    for setting in settings:
-        key, equals, text = setting.partition("=")
-        try:
-            if not equals:
-                raise ValueError("write it as key=value")
-            # A date format or a separator is meant as typed, though YAML would refuse it.
-            value = document.parse(text).content if text.startswith(("[", "{", '"')) else text
-            assign(given, key.strip(), value)
-        except ValueError as error:
-            raise InputError(f"--set {setting}: {error}") from error
-    try:
-        return DataOptions.model_validate(given)
-    except ValidationError as error:
-        detail = error.errors()[0]
-        key = ".".join(map(str, [*detail["loc"], detail.get("ctx", {}).get("key", "")])).strip(".")
-        raise InputError(
-            f"{key or 'init'}: {detail['msg'].removeprefix('Value error, ')}"
-        ) from error
-
-
 def _example(name: str) -> Path:
     """The configs are inside the package in a wheel, and beside it in a checkout."""
+    from fcast.spec.base import suggestion
+
     folder = next(filter(Path.is_dir, (PACKAGE / "configs", PACKAGE.parent / "configs")))
     examples = {path.stem: path for path in sorted(folder.glob("*.yaml"))}
     if (stem := name.removesuffix(".yaml")) not in examples:

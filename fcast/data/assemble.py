@@ -56,7 +56,7 @@ def assemble(
     if align == "calendar" or records.n_series == 1:
         refuse_strays(records, positions, calendar)
     cells = merge_rows(records, positions, calendar, options, notes)
-    del records, positions
+    del positions
     ends = _ends(cells, align)
     gaps = settle_gaps(cells, int(ends.max()), options, notes)
     if options.resample:
@@ -185,8 +185,8 @@ def _closed_up(cells: Cells, align: Align) -> tuple[Cells, Ints]:
     if (skips := (np.diff(positions) > 1) & (np.diff(series) == 0)).any():
         row = int(skips.argmax())
         raise InputError(
-            f"{cells.records.table.place(row, row + 1)}: {cells.records.describe(series[row])} lacks "
-            "a date that other series have, so `gaps: ignore` leaves them no common calendar.\n"
+            f"{cells.records.table.place(row, row + 1)}: {cells.records.describe(series[row])} "
+            "lacks a date that others have, so `gaps: ignore` leaves no common calendar.\n"
             "Set `backtest.align: end`, or `gaps: missing`."
         )
     firsts = positions[np.searchsorted(series, np.arange(len(cells.firsts)))]
@@ -196,12 +196,12 @@ def _closed_up(cells: Cells, align: Align) -> tuple[Cells, Ints]:
 def _refuse_absurd(cells: Cells, periods: int) -> None:
     records = cells.records
     arrays = 1 + len(records.known) + len(records.past) + len(records.supplied)
-    if records.n_series * periods * arrays > MOST_CELLS:
+    if (size := records.n_series * periods * arrays) > MOST_CELLS:
         first, last = int(records.times.argmin()), int(records.times.argmax())
         raise InputError(
             f"{records.table.place(first, last)}: {counted(records.n_series, 'series')} from "
-            f"{records.time_at(first)} to {records.time_at(last)} ({cells.calendar.describe()}) need "
-            f"{records.n_series * periods * arrays:,} cells, over the limit of {MOST_CELLS:,}.\n"
+            f"{records.time_at(first)} to {records.time_at(last)} ({cells.calendar.describe()}) "
+            f"need {size:,} cells, over the limit of {MOST_CELLS:,}.\n"
             "Check those dates and `series`, or set `start`, `resample` or `backtest.align: end`."
         )
 
@@ -213,7 +213,7 @@ def _rhythm(cells: Cells, options: DataOptions) -> tuple[Frequency, int]:
 
 
 def _ids(records: Records) -> Labels:
-    """The id columns joined by slashes. A slash inside one of them is escaped, to keep ids apart."""
+    """The id columns joined by slashes. A slash inside one is escaped, to keep ids apart."""
     if len(records.keys) < 2:
         return next(iter(records.keys.values()), np.array([records.target]))
     first, *others = (

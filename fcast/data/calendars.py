@@ -1,13 +1,15 @@
 """A regular run of periods: from times to positions in it, and back."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
-from fcast.data.clocks import Clock
 from fcast.panel import Bools, Frequency, Ints, Times
 from fcast.spec.dataset import Period
+
+if TYPE_CHECKING:  # It brings pandas, which a run with nothing to prepare does without.
+    from fcast.data.clocks import Clock
 
 HOUR, DAY, WEEK = 3600, 86_400, 604_800
 MONDAY = -3 * DAY
@@ -43,7 +45,7 @@ class Calendar:
     day: int = 1
     time_of_day: int = 0
     weekdays: tuple[int, ...] = tuple(range(7))
-    clock: Clock | None = None
+    clock: "Clock | None" = None
 
     @classmethod
     def of(cls, period: Period) -> Self:

@@ -44,11 +44,7 @@ def merge_rows(
 ) -> Cells:
     """Sort the rows, and make one of those that share a series and a period."""
     if not _in_order(records.series, positions):
-        order = (
-            np.lexsort((positions, records.series))
-            if np.ptp(positions) > 2**31
-            else np.argsort((records.series << 32) + (positions - positions.min()), kind="stable")
-        )
+        order = _order(records.series, positions)
         records, positions = records.take(order), positions[order]
     heads = _heads(records.series, positions)
     if extra := len(positions) - len(heads):
@@ -65,7 +61,7 @@ def merge_rows(
 
 
 def resample(cells: Cells, ends: Ints, how: Resample, gaps: str, notes: list[Note]) -> Cells:
-    """Each series on a coarser calendar. A series runs from its first cell to its entry in `ends`."""
+    """Each series on a coarser calendar. A series runs from its first cell to its `ends`."""
     coarse = Calendar.of(how.to)
     if cells.calendar.unit == "number" or coarse.seconds < cells.calendar.seconds:
         raise InputError(
@@ -120,6 +116,13 @@ def _in_order(series: Ints, positions: Ints) -> bool:
     return bool(((series[1:] > series[:-1]) | (same & (positions[1:] >= positions[:-1]))).all())
 
 
+def _order(series: Ints, positions: Ints) -> Ints:
+    """One key sorts in a pass where rows come in runs, but only fits where positions are near."""
+    if np.ptp(positions) >= 2**32:
+        return np.lexsort((positions, series))
+    return np.argsort((series << 32) + (positions - positions.min()), kind="stable")
+
+
 def _heads(series: Ints, positions: Ints) -> Ints:
     """Where each run of one series and position begins."""
     changes = (series[1:] != series[:-1]) | (positions[1:] != positions[:-1])
@@ -171,7 +174,8 @@ def _duplicate_error(
     within_days = calendar.unit == "second" and calendar.step <= 3600 and not options.timezone
     clock = "\nIf the clocks went back then, set `timezone`." if within_days else ""
     return InputError(
-        f"{records.table.place(row, row + 1)}: {records.describe(records.series[row])} has two rows "
-        f"for {records.time_at(row)}.\nSet `duplicates: sum`, `mean` or `last`, or add the column "
-        f"that tells them apart to `series`.{clock}"
+        f"{records.table.place(row, row + 1)}: {records.describe(records.series[row])} "
+        f"has two rows for {records.time_at(row)}.\n"
+        "Set `duplicates: sum`, `mean` or `last`, or add the column that tells them apart to "
+        f"`series`.{clock}"
     )

@@ -24,7 +24,7 @@ CLOCK = re.compile(
 
 @dataclass(frozen=True)
 class Clock:
-    """A local clock: a named zone, or else the `offsets` that a file gave from sorted `instants`."""
+    """A named zone, or else the `offsets` that hold from each of some sorted `instants`."""
 
     zone: str | None
     instants: Times

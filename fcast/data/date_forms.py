@@ -9,8 +9,6 @@ from datetime import date, datetime, timedelta
 from functools import cache, partial
 from typing import Literal, NamedTuple
 
-from babel.dates import get_day_names, get_month_names, get_quarter_names
-
 LANGUAGES = ("en", "es", "es_PE", "pt", "fr", "de", "it", "nl")
 CENTURY_PIVOT = 45
 """Two-digit years from this one on are in the 1900s."""
@@ -95,7 +93,9 @@ def _tokens(text: str) -> tuple[str, list[str]]:
 @cache
 def _vocabulary() -> dict[str, str]:
     """Babel's words: a month's number, Q for a quarter, and nothing for a weekday."""
-    words = dict.fromkeys(["feira"], "")
+    from babel.dates import get_day_names, get_month_names, get_quarter_names
+
+    words = {"feira": ""}
     months = defaultdict(set)
     for language in LANGUAGES:
         for width in ("wide", "abbreviated"):
@@ -139,8 +139,8 @@ def _compact(digits: str, text: str) -> Candidates:
     if len(digits) == 6 and digits[:2] in ("18", "19", "20"):
         yield from _pairs("Yn", [digits[:4], digits[4:]])
     if len(digits) in (8, 10, 12, 14) and digits[:2] in ("18", "19", "20"):
-        parts = [int(digits[:4]), *map(int, re.findall("..", digits[4:]))]
-        yield Form("year, month and day", "daily"), partial(datetime, *parts)
+        stamp = f"{digits[:8]}T{digits[8:] or '00'}"
+        yield Form("year, month and day", "daily"), partial(datetime.fromisoformat, stamp)
 
 
 def _marked(marker: str, year: str, part: int) -> tuple[Form, Callable[[], datetime]]:

@@ -1,31 +1,29 @@
 """A column of dates or period numbers. One form holds for the whole column."""
 
 import re
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from itertools import takewhile
 from typing import Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from fcast.data.clocks import read_clocks, split_clocks
-from fcast.data.date_forms import NAMED_SHORT, WEEK_NUMBERS, YEAR, Form, lacks_year, readings
-from fcast.data.table import Table, distinct, quote
+from fcast.data.date_forms import WEEK_NUMBERS, lacks_year, readings
+from fcast.data.date_vote import in_order, leading_forms, read_all, settle
+from fcast.data.table import Table, cast, distinct, quote
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.panel import Bools, Ints, Times
 from fcast.spec.dataset import DataOptions
 
-PERIOD_NUMBER = r"(?:[^\W\d]+[ .-]?)?(-?\d{1,15})(?:\.0+)?"
+PERIOD_NUMBER = r"(?P<prefix>[A-Za-z_]+[ .-]?)?(?P<number>-?[0-9]{1,15})(?:\.0+)?"
 """7, and also d_7, V7 or week 7."""
 
-_NESTED = ("monthly", "quarterly", "half-yearly", "yearly")
 _LENGTHS = {"yearly": (12, "M"), "half-yearly": (6, "M"), "quarterly": (3, "M")}
 _LENGTHS |= {"monthly": (1, "M"), "weekly": (7, "D"), "daily": (1, "D")}
-Readings = dict[Form, Times]
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,8 @@ class Stamps:
     aside: Bools | None = None
 
     def take(self, rows: Ints | Bools) -> Self:
-        offsets, aside = (None if a is None else a[rows] for a in (self.offsets, self.aside))
+        offsets = None if self.offsets is None else self.offsets[rows]
+        aside = None if self.aside is None else self.aside[rows]
         return type(self)(self.local[rows], self.read[rows], self.form, offsets, aside)
 
     def refuse(self, table: Table, column: pd.Series, rows: Bools) -> InputError:
@@ -86,6 +85,15 @@ def within(times: Times, options: DataOptions) -> Bools:
     if options.end:
         rows &= times < _extent("end", options.end, times)[1]
     return rows
+
+
+def refuse_fiscal_year(parts: Sequence[str], place: str) -> None:
+    """Months that run from April to March under one year's name are not all in that year."""
+    if not all(map(in_order, read_all([f"2000 {part}" for part in dict.fromkeys(parts)]).values())):
+        raise InputError(
+            f"{place}: the periods from {quote(parts[0])} on run into another year, as in a fiscal "
+            "year.\nWrite the calendar year beside each of them."
+        )
 
 
 def _extent(key: str, text: str, times: Times) -> tuple[object, object]:
@@ -133,135 +141,54 @@ def _formatted(column: pd.Series, pattern: str) -> Stamps:
 
 
 def _iso(column: pd.Series) -> pd.Series | None:
-    """The quick way, for a column that a program wrote."""
-    if column.dtype != "str":
-        return None
-    cells = pa.array(column.mask(column == "") if (column == "").any() else column)
-    try:
-        # Arrow tries every cell before it gives up, so a few go first.
-        pc.cast(cells[:100], pa.timestamp("us"))
-        return pc.cast(cells, pa.timestamp("us")).to_pandas()
-    except pa.ArrowInvalid:
-        return None
+    """ISO dates and times, all on a local clock or all in UTC."""
+    if (local := cast(column, pa.timestamp("us"))) is not None:
+        return local
+    if column.dtype == "str" and (column.str.endswith("Z") | (column == "") | column.isna()).all():
+        return cast(column, pa.timestamp("us", "UTC"))
+    return None
 
 
 def _written(column: pd.Series, table: Table, options: DataOptions) -> Stamps:
-    codes, texts = _with_years(*distinct(column))
+    codes, texts = _with_years(column, table)
     days, clocks = split_clocks(texts)
     day_codes, day_texts = pd.factorize(days)
-    forms = _read_all(list(day_texts))
-    numbered = texts.str.fullmatch(PERIOD_NUMBER).to_numpy() & (clocks == "").to_numpy()
-    dated = np.any([~np.isnat(dates) for dates in forms.values()] or [[False] * len(day_texts)], 0)
-    if numbered.any() and dated[day_codes].sum() < 0.8 * numbered.sum():
-        numbers = texts.where(numbered, "0").str.extract(PERIOD_NUMBER)[0].to_numpy(np.int64)
-        return Stamps(numbers, numbered, "period numbers").take(codes)
-    if not forms:
-        return Stamps(np.full(len(texts), "NaT", "M8[s]"), numbered, "dates").take(codes)
-    rivals, aside = _leading_forms(forms, options.freq)
-    form = _settle(rivals, list(day_texts), day_codes[codes], str(column.name), table)
+    forms = read_all(list(day_texts))
+    numbers = _period_numbers(texts)
+    dated = max((np.sum(~np.isnat(dates)) for dates in forms.values()), default=0)
+    if not forms or dated < 0.8 * numbers.read.sum():
+        return numbers.take(codes)
+
+    def cite(text: int) -> str:
+        row = int(np.argmax(day_codes[codes] == text))
+        return f"{table.place(row)}: {column.name} {quote(day_texts[text])}"
+
+    rivals, aside = leading_forms(forms, options.freq)
+    form = settle(rivals, cite)
     seconds, offsets, read = read_clocks(clocks)
     local = np.where(read, forms[form][day_codes] + seconds, np.datetime64("NaT"))
     return Stamps(local, ~np.isnat(local), form.text, offsets, aside[day_codes]).take(codes)
 
 
-def _with_years(codes: Ints, texts: pd.Series) -> tuple[Ints, pd.Series]:
-    """Give a month or quarter that stands alone the last year written above it."""
+def _period_numbers(texts: pd.Series) -> Stamps:
+    """The whole numbers that have the column's usual prefix, or like it have none."""
+    parts = texts[texts.str.fullmatch(PERIOD_NUMBER)].str.extract(PERIOD_NUMBER).fillna("")
+    usual = parts[parts["prefix"].isin(parts["prefix"].mode()[:1])]
+    numbers = usual["number"].astype(np.int64).reindex(texts.index, fill_value=0)
+    return Stamps(numbers.to_numpy(), texts.index.isin(usual.index), "period numbers")
+
+
+def _with_years(column: pd.Series, table: Table) -> tuple[Ints, pd.Series]:
+    """The column's texts, where a month or quarter alone takes the last year written above it."""
+    codes, texts = distinct(column)
     if len(texts) > 2000 or not (alone := np.array([lacks_year(text) for text in texts])).any():
         return codes, texts
     years = pd.Series([next((str(d.year) for d in readings(t).values()), None) for t in texts])
     above = years.astype(str).iloc[codes].ffill().fillna("").to_numpy(str)
     cells = texts.to_numpy(str)[codes]
-    return distinct(pd.Series(np.where(alone[codes], above + " " + cells, cells)))
-
-
-def _read_all(texts: list[str]) -> Readings:
-    """Under each form, the date of every text; NaT where it does not fit."""
-    found: dict[Form, dict[int, datetime]] = defaultdict(dict)
-    for position, text in enumerate(texts):
-        for form, start in readings(text).items():
-            found[form][position] = start
-    months = max((len(dates) for form, dates in found.items() if form.span == "monthly"), default=0)
-    if WEEK_NUMBERS in found and months > 0.6 * len(found[WEEK_NUMBERS]):
-        # A month 13 is a slip. It does not turn the other months into weeks.
-        del found[WEEK_NUMBERS]
-    return {
-        form: pd.Series(dates).reindex(range(len(texts))).to_numpy("M8[s]")
-        for form, dates in found.items()
-    }
-
-
-def _leading_forms(forms: Readings, freq: str | None) -> tuple[Readings, Bools]:
-    """The forms that fit the most texts, and the texts that are periods of another length.
-
-    Where years, quarters and months share a column, `freq` or else the shortest period leads.
-    """
-    fits = {form: ~np.isnat(dates) for form, dates in forms.items()}
-    best = max(fits, key=lambda form: fits[form].sum())
-    aside = np.zeros_like(fits[best])
-    if best.span in _NESTED or (best.span == "weekly" and YEAR in fits):
-        others = [f for f in fits if f.span in _NESTED and not (fits[f] & fits[best]).any()]
-        family = [best, *(form for form in others if form.span != best.span)]
-        order = [freq, "weekly", *_NESTED]
-        several = [form for form in family if fits[form].sum() > 1] or [best]
-        best = min(several, key=lambda form: (order.index(form.span), -fits[form].sum()))
-        aside = np.any([aside, *(fits[form] for form in family if form.span != best.span)], 0)
-    return {f: forms[f] for f in forms if np.array_equal(fits[f], fits[best])}, aside
-
-
-def _settle(rivals: Readings, texts: list[str], codes: Ints, name: str, table: Table) -> Form:
-    """The one form meant. Of several, one wins only if it alone gives an even calendar."""
-    if any(form.span == "monthly" for form in rivals):
-        rivals = {form: dates for form, dates in rivals.items() if form.span == "monthly"}
-    if len(rivals) > 1:
-        # Years come first in few files; those are in order when read so.
-        rivals = {
-            form: dates
-            for form, dates in rivals.items()
-            if not (
-                form.pattern.startswith("%y")
-                and not _in_order(dates)
-                and any(map(_in_order, rivals.values()))
-            )
-        }
-    first, *others = sorted(rivals, key=lambda form: -_evenness(rivals[form]))
-    dates = rivals[first]
-    for other in others:
-        differs = (dates != rivals[other]) & ~np.isnat(dates)
-        if differs.any() and _evenness(dates) < max(0.5, 3 * _evenness(rivals[other])):
-            text = int(differs.argmax())
-            raise InputError(
-                f'{table.place(int(np.argmax(codes == text)))}: {name} "{texts[text]}" may be '
-                f"{dates[text].astype('M8[D]')} or {rivals[other][text].astype('M8[D]')}, and "
-                f'every row fits both readings.\nSet `date_format` to "{first.pattern}" or '
-                f'"{other.pattern}".'
-            )
-    if first == NAMED_SHORT and _steps_by_years(dates):
-        raise InputError(
-            f'{table.name}: in {name}, "{texts[int(np.argmax(~np.isnat(dates)))]}" may be a day '
-            "without its year.\nWrite the years in full, or set `date_format`, as in "
-            f'"{first.pattern}".'
+    first = int(alone[codes].argmax())
+    if above[first]:
+        refuse_fiscal_year(
+            list(takewhile(lacks_year, cells[first : first + 12])), table.place(first)
         )
-    return first
-
-
-def _evenness(dates: Times) -> float:
-    """The share of its calendar that a reading fills."""
-    days = np.unique(dates[~np.isnat(dates)]).astype(np.int64)
-    steps = np.diff(days)
-    return min(float(np.median(steps) / steps.mean()), 1.0) if steps.size else 1.0
-
-
-def _in_order(dates: Times) -> bool:
-    steps = np.diff(dates[~np.isnat(dates)].astype(np.int64))
-    return bool((steps >= 0).all() or (steps <= 0).all())
-
-
-def _steps_by_years(dates: Times) -> bool:
-    """Whether May-01, May-02 follow each other as days would."""
-    steps = np.diff(dates[~np.isnat(dates)].astype("M8[M]").astype(np.int64))
-    return bool(
-        steps.size
-        and np.mean(steps % 12 == 0) > 0.5
-        and dates[~np.isnat(dates)].max() < np.datetime64("2032")
-        and dates[~np.isnat(dates)].min() >= np.datetime64("2001")
-    )
+    return distinct(pd.Series(np.where(alone[codes], above + " " + cells, cells)))

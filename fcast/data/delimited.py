@@ -6,8 +6,6 @@ import io
 from collections import Counter
 from collections.abc import Callable
 
-import charset_normalizer
-import clevercsv
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -26,6 +24,8 @@ def as_utf8(name: str, data: bytes, encoding: str | None, notes: list[Note]) -> 
     if encoding is None and b"\0" not in data[:4] and _is_utf8(data):
         return data.removeprefix(codecs.BOM_UTF8)
     if encoding is None:
+        import charset_normalizer
+
         match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=9).best()
         encoding = match.encoding if match else "utf-8"
         notes.append(Note("inferred", f"{name} is in {encoding} (`source.encoding`)."))
@@ -63,8 +63,13 @@ def read_grid(name: str, text: bytes, separator: str | None) -> tuple[pd.DataFra
 
 def _separator(lines: list[str]) -> str:
     sample = "\n".join(line for line in lines if line.strip())[:20_000].replace("\0", "")
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=SEPARATORS)
-    return dialect.delimiter if dialect and dialect.delimiter in SEPARATORS else ","
+    present = [separator for separator in SEPARATORS if separator in sample] or [","]
+    if len(present) == 1:
+        return present[0]
+    import clevercsv  # It takes longer to import than a million rows take to split.
+
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=present)
+    return dialect.delimiter if dialect and dialect.delimiter in present else present[0]
 
 
 def _parse(text: bytes, separator: str, width: int) -> pd.DataFrame:

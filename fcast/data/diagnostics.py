@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from matplotlib import rc_context
 from matplotlib.axes import Axes
-from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 from statsmodels.tsa.seasonal import seasonal_decompose
 from statsmodels.tsa.stattools import acf, adfuller, kpss, pacf
@@ -31,6 +30,7 @@ _STYLE: dict[Any, Any] = {
     "axes.titlelocation": "left",
     "axes.titlesize": 9,
     "axes.titley": 1.0,
+    "date.converter": "concise",
     "lines.linewidth": 1,
 }
 
@@ -174,10 +174,6 @@ def _draw_parts(column: list[Axes], parts: pd.DataFrame) -> None:
         axes.locator_params("y", nbins=4)
         axes.yaxis.set_major_formatter("{x:,.10g}")
     column[0].plot(parts["time"], parts["trend"], color=_ORANGE, linewidth=1.6)
-    if parts["time"].dtype.kind == "M":
-        column[0].xaxis.set_major_formatter(
-            ConciseDateFormatter(column[0].xaxis.get_major_locator())
-        )
 
 
 def _draw_correlations(axes: Axes, form: str, table: pd.DataFrame) -> None:

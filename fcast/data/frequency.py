@@ -25,7 +25,7 @@ def infer_calendar(records: Records) -> Calendar | None:
         return None
     days = counts // DAY
     day_steps = np.diff(days)[follows]
-    if np.mean(day_steps == 0) > 1 - MOST:
+    if np.mean(day_steps == 0) > 1 - MOST or np.median(steps) < DAY / 2:
         return _within_days(counts, steps)
     time_of_day = _mode(counts % DAY) if len(np.unique(counts % DAY)) <= 3 else 0
     calendar = _in_months(times, follows, day_steps) or _in_days(days, day_steps[day_steps > 0])
@@ -43,7 +43,7 @@ def unused_weekdays(records: Records) -> list[str]:
 
 
 def _sample(records: Records) -> tuple[Times, np.ndarray]:
-    """Some whole series' distinct times in order, and whether each next one is of the same series."""
+    """Some whole series' distinct times in order, and which steps stay within a series."""
     every = min(len(records.times) // SAMPLE_ROWS + 1, records.n_series)
     rows = records.series % every == 0
     if not rows.any():
@@ -66,19 +66,11 @@ def _in_months(times: Times, follows: np.ndarray, day_steps: Ints) -> Calendar |
     four_weekly = (day_steps % 28 == 0).all() and np.ptp(days) > 0
     if np.mean(fits) < MOST or four_weekly:
         return None
-    day = (
-        31
-        if np.ptp(days) > 0 and np.median(days) >= 28 and _mode(days) != 28 and not _clipped(days)
-        else _mode(days)
-    )
-    if (times.astype("M8[M]") != (times + DAY).astype("M8[M]")).all():
-        day = 31
+    # Last working days wander about the month's end, where a fixed day only yields to February.
+    wanders = np.median(days) >= 28 and np.mean(days == _mode(days)) < 0.8
+    last_days = (times + DAY).astype("M8[M]") != times.astype("M8[M]")
+    day = 31 if wanders or last_days.all() else _mode(days)
     return replace(_grid("month", months, _step(steps[steps > 0], least=3)), day=day)
-
-
-def _clipped(days: Ints) -> bool:
-    """Whether the days are one day of the month, but for February."""
-    return bool(np.mean(days == _mode(days)) > 0.8)
 
 
 def _in_days(days: Ints, steps: Ints) -> Calendar:

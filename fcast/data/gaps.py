@@ -22,7 +22,7 @@ class UnsettledGapsError(InputError):
 
 
 def refuse_strays(records: Records, positions: Ints, calendar: Calendar) -> None:
-    """A few dates further from the rest than the rest span are mistyped."""
+    """A few dates that lie a year or more from all the rest are mistyped."""
     used = np.sort(pd.unique(positions))
     if len(used) < 4:
         return
@@ -30,7 +30,7 @@ def refuse_strays(records: Records, positions: Ints, calendar: Calendar) -> None
     gap = int(used[split] - used[split - 1])
     strays, rest = sorted((used[:split], used[split:]), key=len)
     far = 1000 if calendar.unit == "number" else max(360 * DAY / calendar.seconds, 24)
-    if len(strays) <= max(0.01 * len(used), 1) and gap > max(np.ptp(rest), far):
+    if len(strays) <= max(0.01 * len(used), 1) and gap > max(MOST_ABSENT * np.ptp(rest), far):
         row = int(np.argmax(positions == strays[0]))
         raise InputError(
             f"{records.table.place(row)}: {records.time_at(row)} is {gap:,} periods from the other "
@@ -60,8 +60,8 @@ def settle_gaps(cells: Cells, end: int, options: DataOptions, notes: list[Note])
     share = absent / (absent + int((cells.positions <= end).sum()))
     if share > MOST_ABSENT and gaps == "missing" and not options.gaps:
         raise UnsettledGapsError(
-            f"{longest}. In all, {share:.0%} of the {cells.calendar.describe()} periods ({absent:,}) "
-            "have no row.\nSet `gaps` to `missing` (not recorded), `zero` (nothing happened) or "
+            f"{longest}. In all, {share:.0%} of the periods ({absent:,}) have no row.\n"
+            "Set `gaps` to `missing` (not recorded), `zero` (nothing happened) or "
             "`ignore` (rows count as consecutive)."
         )
     first = cells.calendar.stamps(cells.positions[[np.argmax(holes > 0)]] + 1)[0]

@@ -10,8 +10,8 @@ import pandas as pd
 from fcast.data.clocks import split_clocks
 from fcast.data.date_forms import YEAR, lacks_year, readings
 from fcast.data.numbers import is_number
-from fcast.data.table import Table
-from fcast.data.vocabulary import TIME_ROLES, suggests
+from fcast.data.table import UNNAMED, Table
+from fcast.data.vocabulary import TIME_ROLES, names_only, suggests
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.panel import Bools
@@ -57,7 +57,7 @@ def first_record(grid: pd.DataFrame) -> int | None:
         return None
     filled = (cells != "").sum(axis=1)
     usual = np.median(filled[rows])
-    dated = _dated_column(cells[rows[len(rows) // 2 :][:5]])
+    dated = _dated_column(cells[rows[max(len(rows) // 2 - 1, 0) :][:5]])
     for row in rows[2 * filled[rows] >= usual]:
         values = cells[row, numbers[row]]
         if dated is not None:
@@ -69,10 +69,10 @@ def first_record(grid: pd.DataFrame) -> int | None:
 
 
 def _dated_column(cells: np.ndarray) -> int | None:
-    """The column in which some rows all hold a time; only in the first can that be a plain number."""
+    """The column in which most of some rows hold a time. Plain numbers count only in the first."""
     for position, column in enumerate(cells.T):
         plain = any(cell.replace(".", "", 1).replace(",", "", 1).isdecimal() for cell in column)
-        if not (plain and position) and all(map(_is_time, column)):
+        if not (plain and position) and 2 * sum(map(_is_time, column)) > len(column):
             return position
     return None
 
@@ -100,7 +100,7 @@ def _is_time(text: str) -> bool:
 
 def _find_header(grid: pd.DataFrame, wanted: Sequence[str]) -> int:
     """The fullest row above the data, or -1. Titles are shorter, and rows of codes come later."""
-    cells, numbers = _head(grid)
+    cells, _ = _head(grid)
     record = first_record(grid)
     keys = set(map(column_key, wanted))
     named = [len(keys.intersection(map(column_key, row))) for row in cells[:record]]
@@ -109,42 +109,38 @@ def _find_header(grid: pd.DataFrame, wanted: Sequence[str]) -> int:
     filled = cells != ""
     in_use = filled[record:].mean(axis=0) > 0.1
     fullness = filled[:record, in_use].sum(axis=1)
-    if not fullness.any():
-        return -1
-    # A header over one column of values may leave its corner empty, and is then as short as a title.
-    fullness += ~filled[:record, in_use.argmax()] & (fullness == in_use.sum() - 1) & (fullness > 0)
+    if record is None or not fullness.any():
+        return int(fullness.argmax()) if fullness.any() else -1
+    # A header may leave its corner empty.
+    fullness += (fullness > 0) & ~filled[:record, in_use.argmax()]
     blocks = np.cumsum(~filled.any(axis=1))
+    return max(
+        range(record),
+        key=lambda row: (fullness[row], named[row], blocks[row], _names_time(cells[row]), -row),
+    )
 
-    def rank(row: int) -> tuple[int, ...]:
-        short = [cell for cell in cells[row] if len(cell.split()) <= 3]
-        timed = any(suggests(cell, *TIME_ROLES) for cell in short) and not any(
-            map(_is_time, cells[row, 1:2])
-        )
-        return (
-            fullness[row],
-            named[row],
-            timed and record is not None,
-            blocks[row] * (record is not None),
-            -row,
-        )
 
-    return max(range(len(fullness)), key=rank)
+def _names_time(row: np.ndarray) -> int:
+    """2 for a cell such as Month, 1 for Sales month, and 0 for a fact: Release date, 2023-02-17."""
+    if len(row) > 1 and _is_time(row[1]):
+        return 0
+    exact = any(names_only(cell, role) for cell in row for role in TIME_ROLES)
+    return exact + any(suggests(cell, *TIME_ROLES) for cell in row if len(cell.split()) <= 3)
 
 
 def _names(grid: pd.DataFrame, row: int) -> list[str]:
     """The header's cells. Months or quarters across it take their years from the row above."""
     if row < 0:
         return [""] * grid.shape[1]
-    above, names = (
-        [" ".join(cell.split()) for cell in grid.iloc[r].fillna("")] for r in (max(row - 1, 0), row)
-    )
-    years = pd.Series([cell if YEAR in readings(cell) else None for cell in above[:2000]]).ffill()
-    if years.notna().any() and sum(map(lacks_year, names)) > 1:
-        return [
-            f"{year} {name}" if pd.notna(year) and lacks_year(name) else name
-            for year, name in zip(years.reindex(range(len(names))), names, strict=True)
-        ]
-    return names
+    names = [" ".join(cell.split()) for cell in grid.iloc[row].fillna("")]
+    above = grid.iloc[row - 1].fillna("").str.strip() if row else []
+    years = pd.Series([cell if YEAR in readings(cell) else None for cell in above]).ffill()
+    if years.isna().all():
+        return names
+    return [
+        f"{year} {name}" if pd.notna(year) and lacks_year(name) else name
+        for year, name in zip(years, names, strict=True)
+    ]
 
 
 def _distinct_names(names: list[str]) -> list[str]:
@@ -153,14 +149,14 @@ def _distinct_names(names: list[str]) -> list[str]:
     for position, name in enumerate(names, 1):
         seen[name] += 1
         numbered = f"{name} ({seen[name]})" if totals[name] > 1 else name
-        distinct.append(numbered if name else f"column {position}")
+        distinct.append(numbered if name else f"{UNNAMED}{position}")
     return distinct
 
 
 def _refuse_overflow(body: Table, past_header: Bools) -> None:
     """A data row with more cells than the header has a separator inside a value."""
     for column in np.flatnonzero(past_header):
-        for row in np.flatnonzero(_filled(body.frame[column])):
+        for row in np.flatnonzero(_filled(body.frame[column])).tolist():
             if is_number(body.frame.iloc[row].dropna().str.strip()).any():
                 raise InputError(
                     f"{body.place(row)} has more cells than the header's {(~past_header).sum()}.\n"
@@ -170,7 +166,7 @@ def _refuse_overflow(body: Table, past_header: Bools) -> None:
 
 
 def _filled(column: pd.Series) -> Bools:
-    return np.asarray((column.str.len() > 0) & ~column.str.isspace())
+    return np.asarray(column.notna() & (column != "") & ~column.str.isspace())
 
 
 def _blank_rows(frame: pd.DataFrame) -> Bools:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from fcast.data.clocks import split_clocks
 from fcast.data.date_forms import YEAR, lacks_year, readings
-from fcast.data.dates import PERIOD_NUMBER
+from fcast.data.dates import PERIOD_NUMBER, refuse_fiscal_year
 from fcast.data.numbers import is_number, mostly_numbers
-from fcast.data.table import Table, distinct
+from fcast.data.table import UNNAMED, Table, distinct, quote
 from fcast.data.time_columns import find_time
 from fcast.data.vocabulary import names_only
 from fcast.dataset import Note
@@ -22,32 +22,42 @@ from fcast.wording import counted
 
 def lengthen(table: Table, options: DataOptions, notes: list[Note]) -> Table:
     """The table itself, unless time runs across its header or only down its rows."""
-    if table.implied or any(map(table.has, options.target)) and len(table.names) > 1:
+    if table.implied:
         return table
-    if len(table.names) == 1 and not options.time and mostly_numbers(table.frame.iloc[:, 0]):
-        notes.append(Note("inferred", f"{table.name} has no dates: its lines count as periods."))
-        return replace(
-            table, frame=table.frame.assign(period=table.frame.index - table.frame.index[0] + 1)
-        )
+    if len(table.names) == 1:
+        return _numbered(table, notes) if not options.time else table
+    if any(map(table.has, options.target)):
+        return table
     periods, kind = _period_columns(table)
-    others = [name for name in table.names if name not in set(periods)]
+    others = list(table.frame.columns.drop(periods))
     if len(periods) < min(max(len(others), 2), 6):
         return table
-    given = [name for name in options.time if table.has(name)]
-    down = given or (find_time(table, others) if others else [])
+    down = list(filter(table.has, options.time)) or (find_time(table, others) if others else [])
     if kind == "yearless":
         if not down:
-            raise InputError(f'{table.name}: "{periods[0]}" has no year. Add a column of years.')
+            raise InputError(
+                f"{table.name}: {quote(periods[0])} has no year. Add a column of years."
+            )
+        refuse_fiscal_year(periods, table.name)
         return _melt(table, periods, options, notes, before=down)
     if kind == "years" and (months := [name for name in others if _lacks_years(table, name)]):
+        refuse_fiscal_year(
+            list(filter(lacks_year, distinct(table.frame[months[0]].head(12))[1])), table.name
+        )
         return _melt(table, periods, options, notes, after=months[:1])
-    if (
-        kind == "dates"
-        or not down
-        or (kind == "years" and not given and not _varies_as_time(table, down))
-    ):
+    # Years or numbers over a table that has times down its side are the ids of series.
+    if kind == "dates" or not down or (kind == "years" and table.frame[down].duplicated().any()):
         return _melt(table, periods, options, notes, ragged=kind == "numbers")
     return table
+
+
+def _numbered(table: Table, notes: list[Note]) -> Table:
+    if not mostly_numbers(table.frame.iloc[:, 0]):
+        return table
+    notes.append(Note("inferred", f"{table.name} has no dates: its lines count as periods."))
+    time, lines = _free(table, "period"), table.frame.index
+    frame = table.frame.assign(**{time: lines - lines[0] + 1})
+    return replace(table, frame=frame, implied={"time": [time]})
 
 
 def _period_columns(table: Table) -> tuple[list[str], str]:
@@ -58,7 +68,7 @@ def _period_columns(table: Table) -> tuple[list[str], str]:
     days = split_clocks(pd.Series(names, dtype=str))[0]
     forms = {name: readings(day) for name, day in zip(names, days, strict=True)}
     dated = [name for name in names if forms[name]]
-    numbered = [name for name in names if re.fullmatch(PERIOD_NUMBER, name)]
+    numbered = [n for n in names if re.fullmatch(PERIOD_NUMBER, n) and not n.startswith(UNNAMED)]
     if dated and len(dated) >= 0.8 * len(numbered):
         if all(YEAR in forms[name] for name in dated):
             return _between(names, dated), "years"
@@ -77,12 +87,6 @@ def _between(names: list[str], dated: list[str]) -> list[str]:
 
 def _lacks_years(table: Table, name: str) -> bool:
     return bool(distinct(table.frame[name].head(24))[1].map(lacks_year).mean() > 0.5)
-
-
-def _varies_as_time(table: Table, names: Sequence[str]) -> bool:
-    return not table.frame[list(names)].duplicated().any() and not mostly_numbers(
-        table.frame[names[0]]
-    )
 
 
 def _melt(

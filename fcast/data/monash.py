@@ -69,4 +69,4 @@ def _split(name: str, text: str) -> tuple[dict[str, str], dict[str, str], dict[i
 def _stamps(starts: Times, steps: Ints, frequency: str) -> Times:
     if frequency in MONTHS:
         return (starts.astype("M8[M]") + steps * MONTHS[frequency]).astype("M8[s]")
-    return np.add(starts, steps * SECONDS[frequency])
+    return np.asarray(starts + steps * SECONDS[frequency])

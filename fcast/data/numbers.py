@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from fcast.data.table import Table, distinct, listing, quote
+from fcast.data.table import Table, cast, distinct, listing, quote
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.panel import Bools, Floats
@@ -63,20 +62,15 @@ def read_numbers(table: Table, name: str, notes: list[Note]) -> Floats:
 
 
 def _plain_numbers(column: pd.Series, table: Table) -> Floats | None:
-    """The quick way, for a column that a program wrote."""
+    """Typed numbers, or plain text in which the points cannot be thousands separators."""
     if column.dtype.kind in "iuf":
         return np.asarray(column.to_numpy(float, na_value=np.nan))
-    if column.dtype.kind == "M" or table.decimal == ",":
+    if table.decimal == "," or (numbers := cast(column, pa.float64())) is None:
         return None
-    cells = pa.array(column.mask(column == "") if (column == "").any() else column)
-    try:
-        # Arrow tries every cell before it gives up, so a few go first.
-        pc.cast(cells[:100], pa.float64())
-        values = np.asarray(pc.cast(cells, pa.float64()))
-    except pa.ArrowInvalid:
-        return None
-    fractional = column.iloc[np.flatnonzero(np.abs(values) > np.abs(np.trunc(values)))[:100]]
-    return None if len(fractional) and fractional.str.fullmatch(_FORMS[","]).all() else values
+    values = np.asarray(numbers)
+    pointed = np.flatnonzero(column.str.contains(".", regex=False))
+    grouped = column.iloc[pointed[:: len(pointed) // 1000 + 1]].str.fullmatch(_FORMS[","])
+    return None if len(pointed) and grouped.all() and not table.decimal else values
 
 
 def _written_numbers(column: pd.Series, table: Table, notes: list[Note]) -> Floats:
@@ -95,7 +89,7 @@ def _written_numbers(column: pd.Series, table: Table, notes: list[Note]) -> Floa
             table, column, unread[codes], f'is not a number with the decimal mark "{mark}"'
         )
     plain = bare.str.replace(_GROUPING[mark], "").str.replace(",", ".").mask(missing)
-    values = np.asarray(pc.cast(pa.array(plain), pa.float64()))
+    values = np.asarray(cast(plain, pa.float64()))
     _check_units(table, column, texts.where(np.nan_to_num(values) != 0), codes)
     if bare[~missing].str.contains("," if mark == "." else "[,.]").any() and not table.decimal:
         notes.append(

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from fcast.data.calendars import DAY, WEEKDAYS, Calendar
+from fcast.data.calendars import DAY, HOUR, WEEKDAYS, Calendar
 from fcast.data.clocks import Clock, zone_offsets
 from fcast.data.frequency import infer_calendar, unused_weekdays
 from fcast.data.records import Records
@@ -27,12 +28,12 @@ def place(
         notes.append(Note("rows", f"Left out {counted(count, 'row')} on dropped weekdays.", count))
         records = records.take(~closed)
     times = records.times
-    if calendar.unit == "second" and calendar.step < DAY and len(calendar.weekdays) == 7:
-        times, calendar = _in_utc(records, calendar, options.timezone, notes)
-    positions = calendar.positions(times)
-    if calendar.lead:
-        _note_moved(records, calendar, positions, notes)
-    return records, positions, calendar
+    unbroken = calendar.unit == "second" and calendar.step < DAY and len(calendar.weekdays) == 7
+    if unbroken and (offsets := _offsets(records, options.timezone)) is not None:
+        times, calendar = _in_utc(records, offsets, calendar, options.timezone, notes)
+    if calendar.lead and calendar.unit != "number":
+        _note_moved(records, calendar, times, notes)
+    return records, calendar.positions(times), calendar
 
 
 def _calendar(records: Records, options: DataOptions) -> Calendar:
@@ -73,48 +74,50 @@ def _on_working_days(
 
 
 def _in_utc(
-    records: Records, calendar: Calendar, zone: str | None, notes: list[Note]
+    records: Records, offsets: Ints, calendar: Calendar, zone: str | None, notes: list[Note]
 ) -> tuple[Times, Calendar]:
     """Count hours as they passed, so that a clock change makes neither a gap nor a duplicate."""
-    offsets = records.offsets
-    if offsets is None and zone:
-        offsets, skipped = zone_offsets(records.times, records.series, zone)
-        if skipped.any():
-            row = int(skipped.argmax())
-            raise InputError(
-                f"{records.table.place(row)}: the clocks of {zone} skipped {records.time_at(row)}.\n"
-                "Remove `timezone` if these times do not follow the clock changes."
-            )
-    if offsets is None:
-        return records.times, calendar
     instants = records.times - offsets
-    known, rows = np.unique(instants, return_index=True)
+    seen, rows = np.unique(instants, return_index=True)
     changes = np.flatnonzero(np.diff(offsets[rows], prepend=offsets[rows[0]] - 1))
-    if not zone and len(changes) > 4 + np.ptp(known).astype(int) / (90 * DAY):
-        raise InputError(
-            f"{records.table.name} mixes time zones. Set `timezone` to the one to use."
-        )
+    if not zone and len(changes) > 4 + np.ptp(seen.view(np.int64)) / (90 * DAY):
+        raise InputError(f"{records.table.name} mixes time zones. Choose one with `timezone`.")
+
+    def phases(times: Times) -> int:
+        return len(np.unique(times.view(np.int64) % calendar.step))
+
     # Steps of several hours may keep to the local clock, as shifts do, rather than to UTC.
-    if len(np.unique(known.view(np.int64) % calendar.step)) > len(
-        np.unique(records.times.view(np.int64) % calendar.step)
-    ):
+    if phases(seen) > phases(records.times):
         return records.times, calendar
     if count := len(changes) - 1:
         notes.append(Note("inferred", f"Allowed for {counted(count, 'clock change')}.", count))
     anchor = calendar.anchor - int(offsets[rows[0]])
-    if calendar.lead and calendar.step > 3600:
-        anchor = int(known[0].astype(np.int64)) - calendar.lead
-    clock = Clock(zone, known[changes], offsets[rows[changes]])
+    if calendar.lead and calendar.step > HOUR:
+        anchor = int(seen[0].astype(np.int64)) - calendar.lead
+    clock = Clock(zone, seen[changes], offsets[rows[changes]])
     return instants, replace(calendar, anchor=anchor, clock=clock)
 
 
-def _note_moved(records: Records, calendar: Calendar, positions: Ints, notes: list[Note]) -> None:
-    unit = {"month": "M8[M]", "second": "M8[D]" if calendar.step > DAY else "M8[s]"}.get(
-        calendar.unit, "i8"
-    )
-    sample = slice(None, None, len(positions) // 1_000_000 + 1)
-    moved = calendar.stamps(positions[sample]).astype(unit) != records.times[sample].astype(unit)
-    if moved.any():
-        row, count = int(moved.argmax()) * sample.step, int(moved.sum()) * sample.step
-        text = f"Moved {counted(count, 'row')} to the nearest period, such as {records.table.place(row)}."
+def _offsets(records: Records, zone: str | None) -> Ints | None:
+    if records.offsets is not None or zone is None:
+        return records.offsets
+    offsets, skipped = zone_offsets(records.times, records.series, zone)
+    if skipped.any():
+        row = int(skipped.argmax())
+        raise InputError(
+            f"{records.table.place(row)}: the clocks of {zone} skipped {records.time_at(row)}.\n"
+            "Remove `timezone` if these times do not follow the clock changes."
+        )
+    return offsets
+
+
+def _note_moved(records: Records, calendar: Calendar, times: Times, notes: list[Note]) -> None:
+    """Count the rows that are not on their period's month, or for weeks on its day."""
+    unit = "M" if calendar.unit == "month" else "D" if calendar.step > DAY else "s"
+    codes, seen = pd.factorize(times)
+    stamps = replace(calendar, clock=None).stamps(calendar.positions(seen))
+    moved = (stamps.astype(f"M8[{unit}]") != seen.astype(f"M8[{unit}]"))[codes]
+    if count := int(moved.sum()):
+        example = records.table.place(int(moved.argmax()))
+        text = f"Moved {counted(count, 'row')} to the nearest period, such as {example}."
         notes.append(Note("moved", text, count))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from fcast.data.assemble import Align, assemble
 from fcast.data.calendars import Calendar
@@ -31,7 +32,9 @@ def build(
     """The dataset of a table whose columns have their roles."""
     options, test_from, melted = reading.options, reading.test_from, reading.table.melted
     records = read_records(reading.table, reading.stamps, options, supplied, notes)
+    # Arrow keeps freed memory for itself, and the text is several times the size of the numbers.
     del reading
+    pa.default_memory_pool().release_unused()
     if records.times.dtype.kind != "M" and (melted or test_from):
         records = _continued(records)
     if options.source.builtin and records.table.horizon:

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from fcast.data.dates import Stamps
 from fcast.data.layout import lengthen
 from fcast.data.reader import join, read_tables
-from fcast.data.roles import find_series, find_target, unclaimed
+from fcast.data.roles import are_stacked, find_series, find_target, unclaimed
 from fcast.data.rows import dated_rows
 from fcast.data.table import Table, listing
 from fcast.data.time_columns import find_time
@@ -20,7 +18,7 @@ from fcast.spec.source import Source
 
 @dataclass(frozen=True)
 class Reading:
-    """`options` names the time, target and series. Files from number `test_from` on are the test."""
+    """`options` names the time, target and series. The test begins at file `test_from`."""
 
     table: Table
     stamps: Stamps
@@ -58,7 +56,7 @@ def read(
         options = _inferred(options, "series", series, notes)
     if not options.target:
         names = [name for name in unclaimed(table, options, supplied) if name not in options.static]
-        stacked = bool(options.series) or _stacked(stamps)
+        stacked = bool(options.series) or are_stacked(stamps.local)
         options = _inferred(options, "target", find_target(table, names, stacked), notes)
     return Reading(table, stamps, options, test_from)
 
@@ -83,19 +81,7 @@ def _series(table: Table, stamps: Stamps, names: list[str], test_from: int | Non
         rows = table.file_numbers < (test_from or 1)
         if rows.any() and (series := find_series(table.take(rows), stamps.local[rows], names)):
             return series
-    return [] if test_from else find_series(table, stamps.local, names) or []
-
-
-def _stacked(stamps: Stamps) -> bool:
-    """Whether the rows are transactions: several to a period, or at odd moments."""
-    times = np.sort(stamps.local[:10_000]).view(np.int64)
-    steps = np.diff(times)
-    odd = (
-        stamps.local.dtype.kind == "M"
-        and len(np.unique(steps // 60)) > max(len(steps) / 4, 8)
-        and bool((steps % 3600).any())
-    )
-    return bool(odd or (steps == 0).sum() > len(steps) / 10)
+    return [] if test_from else find_series(table, stamps.local, names)
 
 
 def _inferred(options: DataOptions, role: str, names: list[str], notes: list[Note]) -> DataOptions:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -104,26 +105,25 @@ def read_records(
         records = _stacked(records, dict(zip(options.target, targets, strict=True)))
     values = _ruled_out(records.values, np.tile(excluded, len(targets)), options, notes)
     # In a grid, an empty cell is the only way to write an absent date.
-    absent = (table.melted or len(targets) > 1) and options.gaps in ("zero", "ignore")
-    return (
-        replace(records, values=values).take(~np.isnan(records.values))
-        if absent
-        else replace(records, values=values)
-    )
+    if (table.melted or len(targets) > 1) and options.gaps in ("zero", "ignore"):
+        return replace(records, values=values).take(~_empty_cells(records))
+    return replace(records, values=values)
 
 
 def _refuse_empty_ids(table: Table, series: Ints, keys: Mapping[str, Labels]) -> None:
-    nameless = (
-        np.all([labels == "" for labels in keys.values()], axis=0) if keys else np.array(False)
-    )
-    first = next(iter(keys), None)
-    if first is not None:
-        nameless |= keys[first] == ""
-    if nameless.any():
-        raise InputError(
-            f"{table.place(int(nameless[series].argmax()))}: {first} is empty, so the row belongs "
-            "to no series.\nFill it in, or keep it out with `where`."
-        )
+    """A later id column may be empty, as a region is in a country's own rows."""
+    for name, labels in islice(keys.items(), 1):
+        if (nameless := labels == "").any():
+            raise InputError(
+                f"{table.place(int(nameless[series].argmax()))}: {name} is empty, so the row "
+                "belongs to no series.\nFill it in, or keep it out with `where`."
+            )
+
+
+def _empty_cells(records: Records) -> Bools:
+    """The rows without a value, but for those after the last value, which hold the future."""
+    empty = np.isnan(records.values)
+    return empty & (records.times <= records.times[~empty].max()) if not empty.all() else ~empty
 
 
 def _covariate(

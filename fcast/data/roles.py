@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from fcast.data.calendars import HOUR
 from fcast.data.numbers import mostly_numbers
-from fcast.data.table import Table, distinct, listing
+from fcast.data.reader import FILE_COLUMN
+from fcast.data.table import UNNAMED, Table, distinct, listing
 from fcast.data.time_columns import counts_rows
 from fcast.data.vocabulary import TARGETS, TIME_ROLES, names_only, suggests, words
 from fcast.errors import InputError
 from fcast.panel import Ints, Times
 from fcast.spec.dataset import DataOptions
 
-MOST_ID_COLUMNS = 4
-SAMPLE_ROWS = 200_000
+MOST_CANDIDATES = 40
+SAMPLE_ROWS = 100_000
 NEARLY_UNIQUE = 0.95
 
 
@@ -28,9 +29,12 @@ def unclaimed(table: Table, options: DataOptions, supplied: Sequence[str] = ()) 
 
 
 def find_target(table: Table, names: Sequence[str], stacked: bool) -> list[str]:
-    """The column to forecast. Unless rows are `stacked` in a period, each column may be a series."""
+    """The column to forecast, or all the columns as series unless the rows are `stacked`."""
     numeric = [name for name in names if mostly_numbers(table.frame[name])]
     measures = [name for name in numeric if _is_measure(table.frame[name])] or numeric
+    varying = [name for name in measures if (table.frame[name] != table.frame[name].iloc[0]).any()]
+    if len(varying) == 1 or (varying and stacked):
+        measures = varying
     if not measures:
         raise InputError(
             f"{table.name} has no column of numbers among {listing(table.names)}.\n"
@@ -58,97 +62,97 @@ def usual_target(names: Sequence[str], loosely: bool) -> str | None:
     return None
 
 
-def find_series(table: Table, times: Times, names: Sequence[str]) -> list[str] | None:
-    """The fewest columns that leave one row for each period; None where no columns do.
-
-    Text columns that group those series, as a state groups regions, are ids too.
-    """
+def find_series(table: Table, times: Times, names: Sequence[str]) -> list[str]:
+    """The columns needed to leave one row for each period; none where no columns do."""
     periods = pd.factorize(times)[0]
     rows = _whole_periods(periods)
     sample, periods = table.take(rows), periods[rows]
     codes = {name: distinct(sample.frame[name])[0] for name in _id_candidates(sample, names)}
     codes = {name: found for name, found in codes.items() if 0 < found.max() < 0.7 * len(found)}
-    if _uniqueness(periods, []) >= NEARLY_UNIQUE:
-        named = [n for n in codes if suggests(n, "id") and not mostly_numbers(sample.frame[n])]
-        return [n for n in named if n != "file" and _is_sorted_by(codes[n])][:1]
-    for size in range(1, MOST_ID_COLUMNS + 1):
-        shares = {
-            ids: _uniqueness(periods, [codes[n] for n in ids]) for ids in combinations(codes, size)
-        }
-        if shares and max(shares.values()) >= NEARLY_UNIQUE:
-            ids = max(shares, key=lambda ids: shares[ids])
-            return _with_groups(sample, ids, codes, periods)
-    return None
+    doubtful = {n for n in codes if not suggests(n, "id") and mostly_numbers(sample.frame[n])}
+
+    def uniqueness(ids: Sequence[str]) -> float:
+        return _count([periods, *(codes[name] for name in ids)]) / len(periods)
+
+    if uniqueness([]) == 1:
+        # Series that never share a date show only as blocks of rows under an id's name.
+        blocks = [n for n in codes if suggests(n, "id") and (np.diff(codes[n]) >= 0).all()]
+        return [name for name in blocks if name != FILE_COLUMN][:1]
+    ids = list(codes)
+    for name in reversed(codes):
+        rest = [other for other in ids if other != name]
+        # A value tells a stray duplicate from its twin, and is no id for that.
+        if uniqueness(rest) >= min(uniqueness(ids), NEARLY_UNIQUE if name in doubtful else 1):
+            ids = rest
+    if not ids or uniqueness(ids) < NEARLY_UNIQUE or _by_chance([codes[n] for n in ids], periods):
+        return []
+    return _with_groups(table, ids, {n: codes[n] for n in codes if n in ids or n not in doubtful})
 
 
 def _whole_periods(periods: Ints) -> Ints:
     """The rows of a few periods, which is all that a large table needs to show its ids."""
-    every = min(len(periods) // SAMPLE_ROWS + 1, int(periods.max()) // 4 + 1)
+    every = min(len(periods) // SAMPLE_ROWS + 1, int(periods.max()) // 10 + 1)
     return np.flatnonzero(periods % every == 0)
 
 
 def _id_candidates(table: Table, names: Sequence[str]) -> list[str]:
-    """Text, and whole numbers but for the last column of them; the likeliest ids first."""
-    target = usual_target(names, loosely=False)
-    names = [n for n in names[:40] if n != target and table.frame[n].dtype.kind != "M"]
-    numeric = [name for name in names if mostly_numbers(table.frame[name])]
-    whole = [n for n in numeric if distinct(table.frame[n].head(5000))[1].str.isdecimal().all()]
+    """Columns of text or whole numbers, the likeliest ids first."""
+    numeric = {name for name in names[:MOST_CANDIDATES] if mostly_numbers(table.frame[name])}
     candidates = [
         name
-        for name in names
-        if not any(names_only(name, role) for role in TIME_ROLES)
-        and (name not in numeric or suggests(name, "id") or name in whole)
+        for name in names[:MOST_CANDIDATES]
+        if name != usual_target([name], loosely=False)
+        and table.frame[name].dtype.kind != "M"
+        and not any(names_only(name, role) for role in TIME_ROLES)
+        and (
+            name not in numeric
+            or not distinct(table.frame[name].head(5000))[1].str.contains("[.,]").any()
+        )
     ]
-    candidates.sort(key=lambda name: (not suggests(name, "id") or name == "file", name in numeric))
-    return candidates[:10]
+    return sorted(
+        candidates,
+        key=lambda name: (name == FILE_COLUMN, name in numeric and not suggests(name, "id")),
+    )
 
 
-def _with_groups(
-    table: Table, ids: Sequence[str], codes: dict[str, Ints], periods: Ints
-) -> list[str] | None:
-    series = _combined([codes[name] for name in ids])
-    count = int(series.max()) + 1
-    fleeting = len(series) < 8 * count and len(series) < 0.3 * count * len(np.unique(periods))
-    if fleeting or any(_is_value(table, name, codes[name], periods) for name in ids):
-        return None
+def _with_groups(table: Table, ids: Sequence[str], codes: dict[str, Ints]) -> list[str]:
+    """Add the columns that group several id columns' values, as a state groups regions."""
+    keys = [codes[name] for name in ids]
     groups = [
         name
-        for name in codes
+        for name, group in codes.items()
         if len(ids) > 1
-        and not mostly_numbers(table.frame[name])
-        and _combined([series, codes[name]]).max() < count
-        and all(codes[name].max() != codes[other].max() for other in ids)
+        and any(_count([group]) < _count([key, group]) == _count([key]) for key in keys)
     ]
     return [name for name in table.names if name in {*ids, *groups}]
 
 
-def _is_value(table: Table, name: str, codes: Ints, periods: Ints) -> bool:
-    """A number that seldom comes back tells rows apart by chance alone."""
-    if suggests(name, "id") or not mostly_numbers(table.frame[name]):
-        return False
-    return bool(codes.max() + 1 > 1.5 * np.bincount(periods).max())
+def _by_chance(ids: list[Ints], periods: Ints) -> bool:
+    """Customers or amounts tell transactions apart too, but seldom come back."""
+    count = _count(ids)
+    return len(periods) < max(1.5, min(8, 0.3 * _count([periods]))) * count
 
 
 def _is_measure(column: pd.Series) -> bool:
-    """Whether numbers may be values, rather than ids, constants, parts of a date or side notes."""
+    """Whether numbers may be values, rather than ids, parts of a date or side notes."""
     name = str(column.name)
-    if name.startswith("column "):
+    if name.startswith(UNNAMED):
         return not counts_rows(column) and (column != "").mean() > 0.5
-    if "id" in words(name) or any(names_only(name, role) for role in ("id", *TIME_ROLES)):
-        return False
-    return bool((column != column.iloc[0]).any())
+    if name[-1].isdigit():
+        return not name.startswith("Unnamed")
+    return "id" not in words(name) and not any(names_only(name, r) for r in ("id", *TIME_ROLES))
 
 
-def _is_sorted_by(codes: Ints) -> bool:
-    return bool((np.diff(codes) >= 0).all())
+def are_stacked(times: Times) -> bool:
+    """Whether rows are transactions: several to a period, or at odd moments."""
+    steps = np.diff(np.sort(times[:10_000]).view(np.int64))
+    uneven = len(np.unique(steps // 60)) > max(len(steps) / 4, 8) and (steps % HOUR).any()
+    return bool(uneven or (steps == 0).sum() > len(steps) / 10)
 
 
-def _uniqueness(periods: Ints, ids: list[Ints]) -> float:
-    return (int(_combined([periods, *ids]).max()) + 1) / len(periods)
-
-
-def _combined(columns: list[Ints]) -> Ints:
+def _count(columns: list[Ints]) -> int:
+    """How many combinations of codes there are."""
     combined = np.zeros_like(columns[0])
     for codes in columns:
         combined = pd.factorize(combined * (codes.max() + 1) + codes)[0]
-    return combined
+    return int(combined.max()) + 1

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import ValidationError
 
 from fcast.data.assemble import Align
 from fcast.data.calendars import HORIZONS, Calendar
@@ -19,8 +20,11 @@ from fcast.data.records import Records, read_records
 from fcast.data.roles import NEARLY_UNIQUE, unclaimed
 from fcast.data.vocabulary import names_only
 from fcast.dataset import Dataset, Note
+from fcast.errors import InputError
 from fcast.panel import Panel
+from fcast.spec import document
 from fcast.spec.dataset import DataOptions, Resample
+from fcast.spec.keypath import assign
 
 MOST_SERIES_FOR_ARIMA = 1000
 FEWEST_SERIES_TO_POOL = 20
@@ -39,7 +43,7 @@ Choices = dict[str, tuple[Any, str]]
 
 @dataclass(frozen=True)
 class Proposal:
-    """`options` holds every role; `reasons` says why a key was set that the user did not ask for."""
+    """`options` holds every role. `reasons` explains the keys that the user did not give."""
 
     options: DataOptions
     reasons: Mapping[str, str]
@@ -54,6 +58,28 @@ def spec_stem(file: Path) -> str:
     """sales for sales.csv.gz, and a folder's name for all the files in it."""
     name = Path(file.name.removesuffix(".gz")).stem
     return re.sub(r"[*?]", "", name).strip("-_. ") or file.absolute().parent.name or "data"
+
+
+def given_options(given: dict[str, Any], settings: list[str]) -> DataOptions:
+    """The options from the flags, and from each `--set key=value`."""
+    for setting in settings:
+        key, equals, text = setting.partition("=")
+        try:
+            if not equals:
+                raise ValueError("write it as key=value")
+            # A date format or a separator is meant as typed, though YAML would refuse it.
+            value = document.parse(text).content if text.startswith(("[", "{", '"')) else text
+            assign(given, key.strip(), value)
+        except ValueError as error:
+            raise InputError(f"--set {setting}: {error}") from error
+    try:
+        return DataOptions.model_validate(given)
+    except ValidationError as error:
+        detail = error.errors()[0]
+        key = ".".join(map(str, [*detail["loc"], detail.get("ctx", {}).get("key", "")])).strip(".")
+        raise InputError(
+            f"{key or 'init'}: {detail['msg'].removeprefix('Value error, ')}"
+        ) from error
 
 
 def propose(given: DataOptions) -> Proposal:
@@ -92,7 +118,7 @@ def _period_choices(reading: Reading, records: Records) -> Choices:
     options, calendar = reading.options, infer_calendar(records)
     choices: Choices = {}
     if options.duplicates == "error" and _are_transactions(reading, records, calendar):
-        choices["duplicates"] = "sum", "several rows a period are added up; or mean, last"
+        choices["duplicates"] = "sum", "CHECK: a period's rows are added up; or mean, last"
         if not options.freq and (calendar is None or calendar.frequency == "subhourly"):
             choices["freq"] = "daily", "or hourly, weekly, monthly"
     elif (
@@ -103,7 +129,7 @@ def _period_choices(reading: Reading, records: Records) -> Choices:
         and calendar.unit != "number"
         and calendar.seconds < Calendar.of(options.freq).seconds
     ):
-        reason = f"the rows are {calendar.describe()}; use mean for prices, rates and levels"
+        reason = f"{calendar.describe()} rows are summed; add `how: mean` for prices and levels"
         choices["resample"] = Resample(to=options.freq, how="sum"), reason
         choices["freq"] = None, ""
     elif calendar and calendar.unit == "number" and not options.freq:

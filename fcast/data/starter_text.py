@@ -3,12 +3,12 @@
 import json
 import re
 import textwrap
+from collections.abc import Iterator
 from typing import Any
 
 from fcast.data.starter import Proposal
 from fcast.data.table import listing
 from fcast.spec import document
-from fcast.spec.dataset import DataOptions
 
 MOST_NAMES = 30
 COMMENT_COLUMN = 34
@@ -30,47 +30,30 @@ def as_yaml(proposal: Proposal) -> str:
         *others,
         "backtest:",
         *backtest,
-        _comment("levels: [80, 95]".ljust(COMMENT_COLUMN - 4) + "# prediction intervals", 2),
-        "models:".ljust(COMMENT_COLUMN) + "# `fcast models` lists the others",
+        _line("  # levels", [80, 95], "prediction intervals"),
+        _line("models", None, "`fcast models` lists the others"),
         *(f"  - {_flow(model)}" for model in proposal.models),
     ]
     return "\n".join(lines) + "\n"
 
 
-def _dataset_lines(proposal: Proposal) -> list[str]:
+def _dataset_lines(proposal: Proposal) -> Iterator[str]:
     options = proposal.options
-    written = options.model_dump(mode="json", exclude_defaults=True)
-    lines = []
-    for key in DataOptions.model_fields:
-        if key not in written or key in proposal.implied:
+    for key, value in options.model_dump(mode="json", exclude_defaults=True).items():
+        if key in proposal.implied:
             continue
-        reason = proposal.reasons.get(key) or _ROLES.get(key, "")
-        if key == "target" and len(options.target) > MOST_NAMES:
-            lines.append(_comment("Each column of values is a series; `target` picks some.", 4))
-        elif key == "target" and len(options.target) > 1:
-            lines.append(_line("    target", None, "each column is a series"))
-            lines += [f"      - {_flow(name)}" for name in options.target]
+        if key == "target" and len(value) > MOST_NAMES:
+            yield _comment("Each column of values is a series; `target` picks some.", 4)
+        elif key == "target" and len(value) > 1:
+            yield _line("    target", None, "each column is a series")
+            yield from (f"      - {_flow(name)}" for name in value)
         else:
-            value = (
-                written[key] | {"how": options.resample.how}
-                if key == "resample" and options.resample
-                else written[key]
-            )
-            lines.append(_line(f"    {key}", value, reason))
-    if (
-        options.season is None
-        and proposal.dataset.panel.times.dtype.kind != "M"
-        and not options.freq
-    ):
-        lines.append(
-            _comment(
-                "season: 12".ljust(COMMENT_COLUMN - 6) + "# CHECK: period numbers tell no season", 4
-            )
-        )
+            yield _line(f"    {key}", value, proposal.reasons.get(key) or _ROLES.get(key, ""))
+    if proposal.dataset.panel.times.dtype.kind != "M" and not (options.season or options.freq):
+        yield _line("    # season", 12, "CHECK: period numbers tell no season")
     if proposal.unused:
-        text = f"Not used: {listing(proposal.unused, 8)}. Covariates go in `known`, `past` or `static`."
-        lines += [_comment(line, 4) for line in textwrap.wrap(text, 92)]
-    return lines
+        text = f"Not used: {listing(proposal.unused, 8)}. List covariates in `known` or `past`."
+        yield from (_comment(line, 4) for line in textwrap.wrap(text, 92))
 
 
 def _line(key: str, value: Any, reason: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from fcast.dataset import Note
 from fcast.errors import InputError
@@ -15,6 +16,8 @@ from fcast.spec.dataset import column_key
 from fcast.wording import counted
 
 LINES_A_FILE = 2**40
+UNNAMED = "column "
+"""With its position, the name of a column that has none."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Table:
 
     @property
     def file_numbers(self) -> Ints:
-        return np.asarray(self.frame.index) // LINES_A_FILE
+        return np.asarray(self.frame.index // LINES_A_FILE)
 
     def has(self, name: str) -> bool:
         return column_key(name) in map(column_key, self.names)
@@ -117,7 +120,7 @@ class Table:
 
     def without_cells(self) -> Self:
         """What `place` needs, and no more."""
-        return replace(self, frame=self.frame[[]])
+        return replace(self, frame=pd.DataFrame(index=self.frame.index))
 
     def place(self, *rows: int) -> str:
         """Rows as a message names them: sales.csv, lines 14 and 15."""
@@ -137,6 +140,20 @@ def distinct(column: pd.Series) -> tuple[Ints, pd.Series]:
     if not texts.str.isascii().all():
         texts = texts.str.normalize("NFC").str.replace("\u00a0", " ").str.strip()
     return codes, texts.str.removesuffix(".0") if column.dtype.kind == "f" else texts
+
+
+def cast(column: pd.Series, kind: pa.DataType) -> pd.Series | None:
+    """The quick way to read text that a program wrote; None unless every filled cell fits."""
+    if column.dtype != "str":
+        return None
+    empty = column == ""
+    cells = pa.array(column.mask(empty) if empty.any() else column)
+    try:
+        # Arrow tries every cell before it gives up, so a few go first.
+        cells[:100].cast(kind)
+        return cells.cast(kind).to_pandas()
+    except pa.ArrowInvalid:
+        return None
 
 
 def quote(cell: object, limit: int = 100) -> str:

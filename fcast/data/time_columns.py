@@ -117,7 +117,7 @@ def _cell_kind(text: str, day: str, numeric: bool, named: bool, first: bool) -> 
         return "clock"
     forms = set(readings(day))
     if numeric and not named:
-        likely = text[:4].isdecimal() and first or text.isdecimal() and len(text) == 8
+        likely = text.isdecimal() and (first or len(text) == 8)
         forms = forms - {SERIAL, EPOCH} if likely else set()
     if forms:
         return "year" if forms == {YEAR} else "date"

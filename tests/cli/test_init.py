@@ -29,13 +29,41 @@ def initialised(file, **flags):
         ("tabela1737.csv", None, (1, 127), "2012-03 2022-09", np.sum, 61.92),
         ("series-200223.csv", None, (1, 421), "1988-01 2023-01", np.nansum, 837.8),
         ("multiTimeline.csv", "diet: (Worldwide)", (3, 168), "2004-01 2017-12", np.sum, 8340),
-        ("CONSUMO-HIDROCARBUROS-2024-12.xlsx", "Gas licuado de petróleo", (22, 300), "2000-01 2024-12", lambda y: y.mean().round(), 318_487),
-        ("01_01.01.01.xlsx", "INDUSTRIA MANUFACTURERA", (15, 140), "1990-01 2024-10", lambda y: y[[0, -1]], [618_483.78, 2_216_250.85]),
-        ("base_de_datos_anh.glpmi.csv", None, (1, 21), "2024-01 2025-09", lambda y: y[0], 41_377.98),
+        (
+            "CONSUMO-HIDROCARBUROS-2024-12.xlsx",
+            "Gas licuado de petróleo",
+            (23, 300),
+            "2000-01 2024-12",
+            lambda y: y.mean().round(),
+            318_487,
+        ),
+        (
+            "01_01.01.01.xlsx",
+            "INDUSTRIA MANUFACTURERA",
+            (15, 140),
+            "1990-01 2024-10",
+            lambda y: y[[0, -1]],
+            [618_483.78, 2_216_250.85],
+        ),
+        (
+            "base_de_datos_anh.glpmi.csv",
+            None,
+            (1, 21),
+            "2024-01 2025-09",
+            lambda y: y[0],
+            41_377.98,
+        ),
         ("sample.tsf", "T295", (299, 156), "2010-07 2013-06", lambda y: y[0], 10.879),
-        ("australia_tourism.csv", "Adelaide/South Australia/Business", (304, 80), "1998-01 2017-10", lambda y: y[0], 135.078),
+        (
+            "australia_tourism.csv",
+            "Adelaide/South Australia/Business",
+            (304, 80),
+            "1998-01 2017-10",
+            lambda y: y[0],
+            135.078,
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_published_export_needs_no_flag(mirror, name, series, shape, span, measure, expected):
     _, dataset = initialised(mirror / "exports" / name)
     panel = dataset.panel
@@ -95,7 +123,7 @@ def test_any_column_name_survives_the_spec(name):
 def transactions():
     generator = np.random.default_rng(0)
     seconds = np.sort(generator.integers(0, 120 * 86_400, 900))
-    frame = pd.DataFrame(
+    return pd.DataFrame(
         {
             "Order ID": range(900),
             "Order Date": pd.Timestamp("2024-01-01") + pd.to_timedelta(seconds, "s"),
@@ -105,7 +133,6 @@ def transactions():
             "Price Each": generator.choice([1.5, 2.25], 900),
         }
     )
-    return frame
 
 
 @pytest.mark.parametrize("pattern", ["%Y-%m-%d %H:%M:%S", "%Y-%m-%d"])

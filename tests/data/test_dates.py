@@ -103,6 +103,8 @@ def test_month_starts_over_several_years_are_not_days_of_january(read, pattern):
         ("13/01/2024|14/01/2024|01/15/2024", "line 4"),
         ("2024-01-01|2024-01|2024-01-03", "line 3"),
         ("Jan|Feb|Mar", "line 2"),
+        ("202311|202312|202313|202402|202403|202404", "line 4"),
+        ("t1|t2|x3|t4", "line 4"),
         ("01-May|02-May|03-May", "a day without its year"),
         ("2024-01-01 10:00Z|2024-01-01 11:00|2024-01-01 12:00Z", "line 3"),
     ],

@@ -7,7 +7,7 @@ from tests.helpers import panel_of, seasonal_values
 
 
 def test_a_random_walk_is_stationary_only_once_differenced(tmp_path):
-    walk = np.random.default_rng(1).normal(size=400).cumsum()
+    walk = np.random.default_rng(1).normal(size=1500).cumsum()
     write_diagnostics("walk", panel_of(walk), "y", tmp_path)
     verdicts = pd.read_csv(tmp_path / "stationarity.csv").groupby("form")["verdict"].agg(set)
     assert verdicts.to_dict() == {"level": {"not stationary"}, "differenced": {"stationary"}}

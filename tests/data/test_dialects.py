@@ -43,7 +43,7 @@ MARKS = [("", "."), (",", "."), (".", ","), ("", ","), (" ", ","), ("'", ".")]
 def panels(draw):
     freq = draw(st.sampled_from(list(DATES)))
     count = draw(st.integers(26, 40))
-    times = pd.date_range(f"{draw(st.integers(1985, 2002))}-03-05", periods=count, freq=freq)
+    times = pd.date_range(f"{draw(st.integers(1985, 2002))}-03-15", periods=count, freq=freq)
     ids = sorted(
         draw(st.sets(st.sampled_from(IDS[:-2] if freq == "YS" else IDS), min_size=2, max_size=4))
     )

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import itertools
 import zipfile
 from datetime import date
 
@@ -29,10 +30,31 @@ ONE_SERIES = {
         """,
     "no header": "2023-11,11\n2023-12,12\n2024-01,13\n2024-02,14\n",
     "unnamed index": ",units\n2023-11,11\n2023-12,12\n2024-01,13\n2024-02,14\n",
-    "title over an unnamed index": "Units sold\n,north\n2023-11,11\n2023-12,12\n2024-01,13\n2024-02,14\n",
-    "row numbers": '"","when","north"\n"1",2023-11,11\n"2",2023-12,12\n"3",2024-01,13\n"4",2024-02,14\n',
+    "title over an unnamed index": """
+        Units sold
+        ,north
+        2023-11,11
+        2023-12,12
+        2024-01,13
+        2024-02,14
+        """,
+    "row numbers": """
+        "","when","north"
+        "1",2023-11,11
+        "2",2023-12,12
+        "3",2024-01,13
+        "4",2024-02,14
+        """,
     "separator line": "sep=;\nwhen;north\n2023-11;11\n2023-12;12\n2024-01;13\n2024-02;14\n",
-    "comments": "# made on 2024-03-01, by hand\n# version 2\nwhen,north\n2023-11,11\n2023-12,12\n2024-01,13\n2024-02,14\n",
+    "comments": """
+        # made on 2024-03-01, by hand
+        # version 2
+        when,north
+        2023-11,11
+        2023-12,12
+        2024-01,13
+        2024-02,14
+        """,
     "rows of metadata": """
         ,Turnover ; Food
         Unit,$ Millions
@@ -60,8 +82,23 @@ ONE_SERIES = {
         2023,,,,,,,,,,,11,12,23
         2024,13,14,,,,,,,,,,,27
         """,
-    "months by years": "Mes;2023;2024\nEnero;;13\nFebrero;;14\nNoviembre;11;\nDiciembre;12;\nTotal;23;27\n",
-    "year rows": "Periodo;Ventas\n2023;23\nNoviembre;11\nDiciembre;12\n2024 (p);27\nEnero;13\nFebrero;14\n",
+    "months by years": """
+        Mes;2023;2024
+        Enero;;13
+        Febrero;;14
+        Noviembre;11;
+        Diciembre;12;
+        Total;23;27
+        """,
+    "year rows": """
+        Periodo;Ventas
+        2023;23
+        Noviembre;11
+        Diciembre;12
+        2024 (p);27
+        Enero;13
+        Febrero;14
+        """,
     "year headings": "Period,Units\n2023,\nNov,11\nDec,12\n2024,\nJan,13\nFeb,14\n",
     "year in the first month": "Period,Units\n2023 Nov,11\nDec,12\n2024 Jan,13\nFeb,14\n",
     "year written once": "Year,Month,Units\n2023,Nov,11\n,Dec,12\n2024,Jan,13\n,Feb,14\n",
@@ -78,8 +115,17 @@ ONE_SERIES = {
         """,
     "month before year": "month,year,north\n11,2023,11\n12,2023,12\n1,2024,13\n2,2024,14\n",
     "years over months": ",2023,,2024,\nRegion,Nov,Dec,Jan,Feb\nNorth,11,12,13,14\n",
-    "flags": "freq,geo\\TIME\t2023-11 \t2023-12 \t2024-01 \t2024-02 \nM,AT\t11 \t12 b\t13 p\t14 ep\n",
-    "newest first": "Area\tPeriodo\tTotal\nNacional\t2024M02\t14\nNacional\t2024M01\t13\nNacional\t2023M12\t12\nNacional\t2023M11\t11\n",
+    "flags": """
+        freq,geo\\TIME\t2023-11 \t2023-12 \t2024-01 \t2024-02
+        M,AT\t11 \t12 b\t13 p\t14 ep
+        """,
+    "newest first": """
+        Area\tPeriodo\tTotal
+        Nacional\t2024M02\t14
+        Nacional\t2024M01\t13
+        Nacional\t2023M12\t12
+        Nacional\t2023M11\t11
+        """,
     "constant attributes": """
         REF_DATE,GEO,UOM_ID,VECTOR,VALUE,STATUS,DECIMALS
         2023-11,Canada,81,v1,11,A,0
@@ -87,7 +133,14 @@ ONE_SERIES = {
         2024-01,Canada,81,v1,13,B,0
         2024-02,Canada,81,v1,14,A,0
         """,
-    "header on every page": "Month,Units\n2023-11,11\n2023-12,12\nMonth,Units\n2024-01,13\n2024-02,14\n",
+    "header on every page": """
+        Month,Units
+        2023-11,11
+        2023-12,12
+        Month,Units
+        2024-01,13
+        2024-02,14
+        """,
     "subtotals": "Month,Units\n2023-11,11\n2023-12,12\nTotal 2023,23\n2024-01,13\n2024-02,14\n",
 }
 
@@ -175,6 +228,9 @@ def test_names_match_whatever_their_case_and_spacing(read):
         ),
         ("name,size\nx,1.5\ny,2.5\n", {}, "no column of dates"),
         ("date,units\n", {}, "no rows"),
+        ("month\n2024-01\n2024-02\n", {}, "no column of numbers"),
+        ("p,y\n2023/24,\nNov,1\nDec,2\nJan,3\n", {}, "fiscal year"),
+        ("year,Nov,Dec,Jan\n2022,1,2,3\n2023,4,5,6\n", {}, "fiscal year"),
         ("", {}, "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", {}, "sales.csv"),
         (b"PAR1 cut off", {}, "Parquet"),
@@ -313,3 +369,26 @@ def test_dropped_rows_are_counted_in_the_notes(read):
     assert "header is at sales.csv, line 4" in said
     assert "1 blank row" in said
     assert '2 rows without a date, such as "Total" at sales.csv, line 10' in said
+
+
+def test_ids_are_found_among_many_columns_of_codes_and_labels(read):
+    dimensions = list(itertools.product("ab", repeat=5))
+    lines = [
+        f"{','.join(f'{code},{code.upper()}' for code in codes)},{year},{len(codes) + year % 7},ok"
+        for codes in dimensions
+        for year in (2021, 2022, 2023)
+    ]
+    header = ",".join(f"{name},{name}_label" for name in "pqrsu") + ",TIME_PERIOD,OBS_VALUE,STATUS"
+    dataset = read("\n".join([header, *lines]))
+    assert (list(dataset.keys), dataset.panel.values.shape) == (list("pqrsu"), (32, 3))
+
+
+def test_a_constant_column_among_series_is_a_series(read):
+    assert values(read("d,s1,s2,s3\n2024-01,1,0,3\n2024-02,2,0,4\n"))["s2"] == [0, 0]
+
+
+def test_empty_cells_of_a_grid_follow_gaps_and_future_rows_stay(read):
+    text = "d,a,b,price\n2024-01,1,,5\n2024-02,,2,6\n2024-03,3,,7\n2024-04,,,8\n"
+    dataset = read(text, known="price", gaps="zero", ahead=1)
+    assert values(dataset) == {"a": [1, 0, 3, None], "b": [None, 2, 0, None]}
+    assert list(dataset.panel.known["price"][:, -1]) == [8, 8]
