@@ -7,12 +7,13 @@ from benchmarks import harness
 from fcast.data.fetch import fetch
 from fcast.spec.load import load_spec
 
+CONFIGS = harness.ROOT / "configs"
 WINDOWS = 1000
 
 
 def both_sides(folder: Path, config: str, script: str, given: object, *changes: str):
     """Our run of a config, and a script's run on the same file. Each may use every core."""
-    spec = harness.ROOT / "configs" / f"{config}.yaml"
+    spec = CONFIGS / f"{config}.yaml"
     (source,) = fetch(load_spec(spec).datasets[0])
     ours = harness.fcast("run", spec, *changes, folder=folder)
     plain = harness.ROOT / "benchmarks" / "peers" / script
@@ -22,6 +23,8 @@ def both_sides(folder: Path, config: str, script: str, given: object, *changes: 
 def sales_study(folder: Path) -> None:
     ours, theirs = both_sides(folder, "bolivia_lpg", "sales_study.py", folder)
     latency = ours.table("latency").set_index("model")
+    others = ",".join(latency.index.drop("sarima_pmdarima"))
+    native = harness.fcast("run", CONFIGS / "bolivia_lpg.yaml", "--only", others, folder=folder)
     busy = (latency["cpu_s"] + latency["startup_s"]).nlargest(3)
     slowest = ", ".join(
         f"{name} {seconds:.1f} s ({latency.loc[name, 'startup_s']:.1f} s of it start-up)"
@@ -31,13 +34,16 @@ def sales_study(folder: Path) -> None:
         "The sales study",
         "Wall time of `fcast run configs/bolivia_lpg.yaml` with an empty job cache, against a "
         "script that fits the same models once each, scores them and draws one figure. Both may "
-        f"use every core. Our slowest jobs: {slowest}.",
+        "use every core. The script's SARIMA is pmdarima's search, which the config runs as well "
+        f"as its native one. Our slowest jobs: {slowest}.",
         [
             {
-                "fcast": f"{ours.seconds:.1f} s",
+                "run": label,
+                "fcast": f"{run.seconds:.1f} s",
                 "plain script": f"{theirs.seconds:.1f} s",
-                "ratio": f"{theirs.seconds / ours.seconds:.2f}x",
+                "ratio": f"{theirs.seconds / run.seconds:.2f}x",
             }
+            for label, run in [("as shipped", ours), ("without sarima_pmdarima", native)]
         ],
     )
 
