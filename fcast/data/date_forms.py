@@ -32,9 +32,10 @@ EPOCH = Form("Unix times", "daily")
 
 _ORDINALS = {"st", "nd", "rd", "th", "er", "re", "do", "ro", "to", "o", "a", "e"}
 _FILLERS = _ORDINALS | {"de", "del", "of", "year", "ano", "fy", "cy", "ending", "month", "mes"}
+_FILLERS |= set("年月日")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _MARKERS = {"w": "W", "wk": "W", "week": "W", "semana": "W", "m": "P", "h": "H", "s": "H"}
-_MARKERS |= {"semestre": "H", "q": "Q", "qtr": "Q", "trim": "Q", "tri": "Q"}
+_MARKERS |= {"semestre": "H", "mm": "P", "q": "Q", "qtr": "Q", "trim": "Q", "tri": "Q"}
 _FOOTNOTE = re.compile(r"\s*(?:[(\[]\s*\w{1,8}\.?\s*[)\]]|\*+|(?<=[ \d])[pr]\.?|\d/)$|[¹²³]")
 _SERIAL = re.compile(r"[2-5][0-9]{4}(?:[.,][0-9]+)?")
 _DATE_LIKE = re.compile(r"\w[\w\s/.,:'°\u2013-]{,60}")
@@ -123,6 +124,8 @@ def _candidates(shape: str, numbers: list[str], text: str) -> Candidates:
             year_first = kinds[0] == "Y" or (kinds == "nn" and len(numbers[0]) > len(numbers[1]))
             year, part = numbers if year_first else numbers[::-1]
             yield _marked(marker or "Q", year, int(part))
+    elif shape == "MMY":
+        yield Form("ranges of months", "monthly"), partial(_day, numbers[2], numbers[1], 1)
     elif len(numbers) == len(shape) == 2:
         yield from _pairs(shape, numbers)
     elif len(numbers) == len(shape) == 3:

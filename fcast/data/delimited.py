@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable
 
@@ -45,12 +46,15 @@ def _is_utf8(data: bytes) -> bool:
 
 def read_grid(name: str, text: bytes, separator: str | None) -> tuple[pd.DataFrame, str]:
     """Every row's cells, and the separator. A cell past the end of a short row is null."""
-    lines = text[: 2**20].decode(errors="ignore").splitlines()[:SAMPLE_LINES]
+    lines = _first_lines(text)
     if not "".join(lines).strip() or "\0" in lines[0]:
         raise InputError(
             f"{name} is empty, or is not a CSV, Excel, Parquet, JSON Lines or .tsf file."
         )
     separator = separator or _separator(lines)
+    if separator == " " or any(f'{separator} "' in line for line in lines):
+        text = _without_padding(text, separator)
+        lines = _first_lines(text)
     try:
         widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator) if row)
         grid = _parse(text, separator, max(widths, key=lambda width: width * widths[width]))
@@ -61,9 +65,22 @@ def read_grid(name: str, text: bytes, separator: str | None) -> tuple[pd.DataFra
     return (_count_broken_cells(name, grid, text) if b'"' in text else grid), separator
 
 
+def _first_lines(text: bytes) -> list[str]:
+    return text[: 2**20].decode(errors="ignore").splitlines()[:SAMPLE_LINES]
+
+
+def _without_padding(text: bytes, separator: str) -> bytes:
+    """Spaces that align columns would count as cells, and one before a quote would void it."""
+    if separator == " ":
+        return re.sub(rb"(?m)^ +| +(?= |\r?$)", b"", text)
+    return re.sub(rb'(?<=%b) +(?="[^"])' % re.escape(separator).encode(), b"", text)
+
+
 def _separator(lines: list[str]) -> str:
     sample = "\n".join(line for line in lines if line.strip())[:20_000].replace("\0", "")
-    present = [separator for separator in SEPARATORS if separator in sample] or [","]
+    present = [separator for separator in SEPARATORS if separator in sample]
+    if not present:
+        return " " if re.search(r"\d{4}\S* +-?\d", sample) else ","
     if len(present) == 1:
         return present[0]
     import clevercsv  # It takes longer to import than a million rows take to split.

@@ -12,7 +12,7 @@ from fcast.data.date_forms import YEAR, lacks_year, readings
 from fcast.data.dates import PERIOD_NUMBER, refuse_fiscal_year
 from fcast.data.numbers import is_number, mostly_numbers
 from fcast.data.table import UNNAMED, Table, distinct, quote
-from fcast.data.time_columns import find_time
+from fcast.data.time_columns import find_time, holds_years
 from fcast.data.vocabulary import names_only
 from fcast.dataset import Note
 from fcast.errors import InputError
@@ -38,6 +38,8 @@ def lengthen(table: Table, options: DataOptions, notes: list[Note]) -> Table:
             raise InputError(
                 f"{table.name}: {quote(periods[0])} has no year. Add a column of years."
             )
+        if not holds_years(table.column(down[0])):
+            return table
         refuse_fiscal_year(periods, table.name)
         return _melt(table, periods, options, notes, before=down)
     if kind == "years" and (months := [name for name in others if _lacks_years(table, name)]):
@@ -98,7 +100,7 @@ def _melt(
     after: Sequence[str] = (),
     ragged: bool = False,
 ) -> Table:
-    table = _without_notes(table, periods, notes)
+    table = _without_notes(_with_sections(table, periods), periods, notes)
     time = next((name for name in options.time if not table.has(name)), None) or _free(
         table, "period"
     )
@@ -121,6 +123,20 @@ def _melt(
         return long
     filled = np.asarray(frame[target].notna() & (frame[target] != "")).reshape(len(periods), -1)
     return long.take(np.logical_or.accumulate(filled[::-1])[::-1].ravel())
+
+
+def _with_sections(table: Table, periods: list[str]) -> Table:
+    """Where labels repeat under headings, a row's heading is part of its id."""
+    label = table.frame.iloc[:, 0]
+    if label.name in periods or not label.duplicated().any():
+        return table
+    values = table.frame[periods]
+    heading = np.asarray((values.isna() | (values == "")).all(axis=1))
+    if not heading[0]:
+        return table
+    frame = table.frame.copy()
+    frame.insert(0, _free(table, "section"), label.where(heading).ffill())
+    return replace(table, frame=frame).take(~heading)
 
 
 def _without_notes(table: Table, periods: list[str], notes: list[Note]) -> Table:

@@ -132,10 +132,12 @@ def _decimal_mark(table: Table, column: pd.Series, bare: pd.Series, fits: dict[s
         return proven
     commas = marked.str.contains(",")
     # 987 beside 1.234 are counts in the hundreds and thousands, more likely than 987 beside 1.2.
-    hundreds = bare.str.fullmatch(r"[1-9]\d\d").any() and marked.str.match(r"\d\.").all()
+    hundreds = bare.str.fullmatch(r"[1-9]\d\d").any() and marked.str.match(r"\d[.,]").all()
     if table.separator == "," and commas.all():
         return "."
-    if table.separator in (",", "\t", "|") and not commas.any() and not hundreds:
+    if table.separator == ";" and commas.all() and not hundreds:
+        return ","
+    if table.separator in (",", "\t", "|", " ") and not commas.any() and not hundreds:
         return "."
     example = marked.iloc[0]
     row = int(np.argmax(np.asarray(column.str.contains(example.lstrip("-"), regex=False))))

@@ -97,21 +97,18 @@ def _whole_periods(periods: Ints) -> Ints:
 
 def _id_candidates(table: Table, names: Sequence[str]) -> list[str]:
     """Columns of text or whole numbers, the likeliest ids first."""
-    numeric = {name for name in names[:MOST_CANDIDATES] if mostly_numbers(table.frame[name])}
+    head = table.frame[names[:MOST_CANDIDATES]].head(5000)
+    numeric = {name for name in head if mostly_numbers(head[name])}
     candidates = [
         name
-        for name in names[:MOST_CANDIDATES]
+        for name in head
         if name != usual_target([name], loosely=False)
-        and table.frame[name].dtype.kind != "M"
+        and head[name].dtype.kind != "M"
         and not any(names_only(name, role) for role in TIME_ROLES)
-        and (
-            name not in numeric
-            or not distinct(table.frame[name].head(5000))[1].str.contains("[.,]").any()
-        )
+        and not (name in numeric and distinct(head[name])[1].str.contains(r"\d[.,]\d").any())
     ]
     return sorted(
-        candidates,
-        key=lambda name: (name == FILE_COLUMN, name in numeric and not suggests(name, "id")),
+        candidates, key=lambda n: (n == FILE_COLUMN, n in numeric and not suggests(n, "id"))
     )
 
 

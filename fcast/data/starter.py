@@ -102,14 +102,15 @@ def propose(given: DataOptions) -> Proposal:
     except UnsettledGapsError:
         choices["gaps"] = _gaps(records)
         options, dataset = attempt()
+    backtest = _backtest(dataset, align)
     return Proposal(
         options,
         {key: reason for key, (_, reason) in choices.items()},
         [key for key in reading.table.implied if not getattr(given, key)],
         unclaimed(reading.table, options) if not reading.table.implied else [],
         dataset,
-        _backtest(dataset, align),
-        _models(dataset.panel),
+        backtest,
+        _models(dataset.panel, backtest["test"][0]),
     )
 
 
@@ -141,8 +142,8 @@ def _period_choices(reading: Reading, records: Records) -> Choices:
 
 def _are_transactions(reading: Reading, records: Records, calendar: Calendar | None) -> bool:
     """A stray or copied row in a regular table is a mistake to report, not a transaction."""
-    if calendar is None:
-        return True
+    if calendar is None or records.table.melted:
+        return calendar is None
     rows = pd.DataFrame({"series": records.series, "period": calendar.positions(records.times)})
     repeats = int(rows.duplicated().sum())
     if not repeats or repeats == reading.table.frame.duplicated().sum() * len(
@@ -180,7 +181,9 @@ def _backtest(dataset: Dataset, align: Align) -> Choices:
     """Up to six horizons are held out, so that the verdict rests on several origins."""
     panel = dataset.panel
     history = panel.n_periods - (int(np.median(panel.starts)) if align == "end" else 0)
-    most = max(min(history * 3 // 10, history - 2 * panel.season - 1), history // 10, 1)
+    # Training keeps two seasons, or else one, wherever that leaves a tenth to test on.
+    spare = [history - seasons * panel.season - 1 for seasons in (2, 1, 0)]
+    most = max(min(history * 3 // 10, next((n for n in spare if n > history // 10), 1)), 1)
     horizon = dataset.horizon or max(min(HORIZONS.get(panel.frequency, 1), most // 2), 1)
     wanted = max(6 * horizon, 30) if panel.n_series < FEWEST_SERIES_TO_POOL else max(3 * horizon, 6)
     test = dataset.test or min(most, wanted) // horizon * horizon
@@ -193,8 +196,12 @@ def _backtest(dataset: Dataset, align: Align) -> Choices:
     return choices
 
 
-def _models(panel: Panel) -> list[Any]:
-    baselines = ["naive", "seasonal_naive"] if panel.season > 1 else ["naive", "drift"]
+def _models(panel: Panel, test: int) -> list[Any]:
+    baselines = (
+        ["naive", "seasonal_naive"]
+        if 1 < panel.season <= panel.n_periods - test
+        else ["naive", "drift"]
+    )
     present = panel.values[~np.isnan(panel.values)]
     if np.mean(present == 0) >= 0.5:
         return [baselines[0], "mean", "ses", {"type": "croston", "variant": "sba"}, "tsb", "auto"]

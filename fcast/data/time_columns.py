@@ -57,10 +57,10 @@ def time_column(table: Table, names: Sequence[str]) -> pd.Series:
         return table.column(names[0])
     if all(roles := [next((p for p in PARTS if names_only(n, p)), "") for n in names]):
         names = sorted(names, key=lambda name: PARTS.index(roles[names.index(name)]))
-    if len(names) == 2 and _kind(table.column(names[1]).head(SAMPLE_ROWS), True) == "year":
+    if len(names) == 2 and holds_years(table.column(names[1])):
         names = names[::-1]
     first = table.column(names[0])
-    if _kind(first.head(SAMPLE_ROWS), True) == "year":
+    if holds_years(first):
         # Reports write a year once, beside the first of its months.
         codes, texts = distinct(first)
         filled = texts.mask(texts == "").iloc[codes].ffill().set_axis(first.index)
@@ -71,6 +71,10 @@ def time_column(table: Table, names: Sequence[str]) -> pd.Series:
     for name, part in zip(names[1:], others, strict=True):
         joined += " " + _marked(name, part, alone=len(names) == 2)
     return joined.iloc[rows].rename(" and ".join(names))
+
+
+def holds_years(column: pd.Series) -> bool:
+    return _kind(column.head(SAMPLE_ROWS), first=True) == "year"
 
 
 def _marked(name: str, part: pd.Series, alone: bool) -> pd.Series:

@@ -5,9 +5,9 @@ import re
 from fcast.data.date_forms import folded
 
 _ROLES = {
-    "year": "year|yr|ano|anio|gestion|annee|jahr|anno|jaar",
+    "year": "year|yr|yyyy|ano|anio|gestion|annee|jahr|anno|jaar",
     "quarter": "quarter|qtr|trimestre|trim|quartal",
-    "month": "month|mon|mes|meses|mois|monat|mese|maand",
+    "month": "month|mon|mo|mnth|mm|mes|meses|mois|monat|mese|maand",
     "week": "week|wk|semana|semaine|woche",
     "day": "day|dia|jour|tag",
     "hour": "hour|hr|hora|heure|stunde",
@@ -21,7 +21,7 @@ TIME_ROLES = ("year", "quarter", "month", "week", "day", "hour", "time")
 TARGETS = (
     "y|target|value|valor|obs value",
     "sales|demand|units|quantity|qty|ventas|vendas|demanda|cantidad|quantidade|unidades",
-    "close|amount|revenue|count",
+    "close|amount|revenue|count|cnt",
 )
 """Usual names of the column to forecast, the surest first."""
 

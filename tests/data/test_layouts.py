@@ -45,6 +45,8 @@ ONE_SERIES = {
         "3",2024-01,13
         "4",2024-02,14
         """,
+    "aligned by spaces": "year mon  y\n2023  11 11\n2023  12 12\n2024   1 13\n2024   2 14\n",
+    "spaces before quotes": 'd, y\n2023-11, "11,0"\n2023-12, "12,0"\n2024-01, 13\n2024-02, 14\n',
     "separator line": "sep=;\nwhen;north\n2023-11;11\n2023-12;12\n2024-01;13\n2024-02;14\n",
     "comments": """
         # made on 2024-03-01, by hand
@@ -392,3 +394,12 @@ def test_empty_cells_of_a_grid_follow_gaps_and_future_rows_stay(read):
     dataset = read(text, known="price", gaps="zero", ahead=1)
     assert values(dataset) == {"a": [1, 0, 3, None], "b": [None, 2, 0, None]}
     assert list(dataset.panel.known["price"][:, -1]) == [8, 8]
+
+
+def test_labels_that_repeat_under_headings_take_the_heading_as_an_id(read):
+    text = ";2024M01;2024M02\nNorth;;\n Food;1;2\n Fuel;3;4\nSouth;;\n Food;5;6\nSource: us;;\n"
+    assert values(read(text)) == {"North/Food": [1, 2], "North/Fuel": [3, 4], "South/Food": [5, 6]}
+
+
+def test_series_named_like_months_are_not_taken_for_periods(read):
+    assert values(read("date,Jan,May,April\n2024-01,1,2,3\n2024-02,4,5,6\n"))["May"] == [2, 5]

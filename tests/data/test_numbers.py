@@ -25,6 +25,7 @@ def column(cells, separator=";"):
         ("12,5 €|3 €", [12.5, 3]),
         ("12.5%|-3%|0", [12.5, -3, 0]),
         ("1e3|1.5E-2|\u22125", [1000, 0.015, -5]),
+        ("101,234|99,500", [101.234, 99.5]),
         ("0.125|1.250", [0.125, 1.25]),
         ("12*|13 (p)|14²", [12, 13, 14]),
         ("1|NA|n/a|-|..|:|x|#N/A|NULL||2", [1, *[None] * 9, 2]),
@@ -47,7 +48,7 @@ def test_numbers_are_read_as_people_write_them(read, cells, expected):
         ("12%|13%|0.14", "line 4.*another unit"),
         ("$1|$2|€3", "line 4.*another unit"),
         ("1.234|2.500", "may be 1.234 or 1234"),
-        ("1,234|2,500", "may be 1.234 or 1234"),
+        ("1,234|987", "may be 1.234 or 1234"),
     ],
 )
 def test_a_cell_that_cannot_be_read_is_an_error_with_its_line(read, cells, message):
