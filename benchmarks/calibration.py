@@ -79,6 +79,7 @@ SCENARIOS = (
     Scenario("one series, 10 points", 10),
     Scenario("one series, 200 points, autocorrelation 0.8", 200, correlation=0.8),
     Scenario("one series, 3 windows of 12 steps", 36, horizon=12),
+    Scenario("20 series with a common shock, 8 windows of 7 steps", 56, series=20, horizon=7),
     Scenario("one series, 200 overlapping windows of 6 steps", 200, horizon=6, stride=1),
     Scenario("one series, 1,000 random windows in 52 points", 52, horizon=52, windows=1000),
     Scenario("40 unrelated series, one window of 12 steps", 12, 40, 12, align="end"),

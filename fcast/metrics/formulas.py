@@ -48,7 +48,7 @@ def _ratio(top: Term, bottom: Term) -> Term:
 
 
 def _root(top: Term, bottom: Term) -> Term:
-    return np.sqrt(top / bottom)
+    return np.asarray(np.sqrt(top / bottom))
 
 
 def _percent(top: Term, bottom: Term) -> Term:
@@ -151,7 +151,7 @@ def _paired(sample: Sample, metric: MetricOptions) -> Terms:
 
 def _correlation(x: Term, y: Term, xx: Term, yy: Term, xy: Term, count: Term) -> Term:
     spreads: Term = np.sqrt(_spread(x, xx, count) * _spread(y, yy, count))
-    return (xy - x * y / count) / spreads
+    return np.asarray((xy - x * y / count) / spreads)
 
 
 def _priced(sample: Sample, metric: MetricOptions) -> Terms:

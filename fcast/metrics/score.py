@@ -19,9 +19,10 @@ class _Windows:
     def __init__(self, sample: Sample) -> None:
         self._shape = sample.periods.shape
         self.drawn = sample.draws is not None
-        self.counts = np.ones(1)
+        self.counts: Floats = np.ones(1)
         if sample.draws is not None:
-            distinct, self.counts = np.unique(sample.draws, axis=0, return_counts=True)
+            distinct, counts = np.unique(sample.draws, axis=0, return_counts=True)
+            self.counts = counts.astype(float)
             self._ends = np.s_[:, distinct[:, 0], distinct[:, 1] - 1]
 
     def totals(self, term: Term) -> Floats:
@@ -74,7 +75,7 @@ class Score:
         """The metric within each group of series. `groups` numbers them from 0."""
         if self._pooled:
             sums = np.zeros((len(self._totals), groups.max() + 1, self._totals.shape[2]))
-            np.add.at(sums, np.s_[:, groups], self._totals)
+            np.add.at(sums.swapaxes(0, 1), groups, self._totals.swapaxes(0, 1))
             return self._over_windows(self._combine(sums))
         with np.errstate(invalid="ignore"):
             totals = np.bincount(groups, np.nan_to_num(self._rows))
@@ -91,7 +92,7 @@ class Score:
         """How far the value moves with the weight on each series, to first order."""
         if self._pooled:
             return np.asarray((self._gradient * self._totals).sum(axis=(0, 2)))
-        defined = max(np.count_nonzero(~np.isnan(self._rows)), 1)
+        defined = max(int(np.count_nonzero(~np.isnan(self._rows))), 1)
         return np.nan_to_num(self._rows - self.value) / defined
 
     def influence_by_point(self) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fcast.metrics.score import mean_of_defined
 from fcast.panel import Floats, Ints
 from fcast.report.markup import Cell, Table, figure_cell
 from fcast.report.plots import GREY, Figure, Plot, Trace, colour, spans_decades
@@ -77,7 +78,8 @@ def by_step_and_time(subject: Subject) -> Iterator[Block]:
             Trace("line", x, y, subject.colour_of(model), model, bold=model == subject.models[0])
             for model, y in zip(models, means, strict=True)
         ]
-        return Plot(heading, traces, x_title, title, log_y=spans_decades(means))
+        lopsided = spans_decades(mean_of_defined(means)) and not (means == 0).any()
+        return Plot(heading, traces, x_title, title, log_y=lopsided)
 
     plots, steps = [], np.nonzero(made)[1]
     caption = "On the points that all the models share."

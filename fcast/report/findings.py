@@ -11,14 +11,13 @@ from fcast.outcome import Curve, Finding, Outcome
 from fcast.report.markup import Cell, Table
 from fcast.report.plots import Figure, Plot, Trace
 from fcast.report.subject import Block, Folded, Paragraph, Subject
-from fcast.scoring.samples import evenly
 from fcast.scoring.uncertainty import ALPHA
 
 _MOST_TERMS = 15
 _OPEN_ROWS = 10
 _MOST_CHOICES = 5
 _MOST_CURVES = 12
-_MOST_POINTS = 400
+_MOST_POINTS = 600
 _MOST_SERIES = 8
 
 
@@ -79,14 +78,19 @@ def _plain(value: float | str) -> str:
 def _curves(subject: Subject, outcome: Outcome) -> Figure:
     available = list(dict.fromkeys(curve.series for curve in outcome.curves))
     names = list(dict.fromkeys(curve.name for curve in outcome.curves))[:_MOST_CURVES]
-    room = subject.allowance // (8 * _MOST_POINTS * len(names))
+    longest = max(len(curve.x) for curve in outcome.curves)
+    room = subject.allowance // (8 * min(longest, _MOST_POINTS) * len(names))
     series = available[: min(max(room, 1), _MOST_SERIES)]
     traces: dict[str, list[Trace]] = defaultdict(list)
-    for curve in outcome.curves:
-        if curve.series in series and curve.name in names:
-            when = {"series": series.index(curve.series)}
-            traces[curve.name] += _traces(curve, subject.colour_of(outcome.model), when)
-    caption = f"The parts of {outcome.model}'s fit, with their uncertainty."
+    for at, one in enumerate(series):
+        curves = [curve for curve in outcome.curves if curve.series == one and curve.name in names]
+        height = max((float(np.ptp(np.nan_to_num(curve.y))) for curve in curves), default=0)
+        for curve in curves:
+            colour = subject.colour_of(outcome.model)
+            traces[curve.name] += _traces(curve, height, colour, {"series": at})
+    caption = f"The parts of {outcome.model}'s fit, with their uncertainty, on like scales."
+    if longest > _MOST_POINTS:
+        caption += f" The last {_MOST_POINTS} periods are shown."
     if len(series) < (total := subject.trial.dataset.panel.n_series) and series != [""]:
         caption += f" The interactive chart has the first {len(series)} of the {total:,} series."
     plots = [Plot(name, drawn) for name, drawn in traces.items()]
@@ -94,9 +98,12 @@ def _curves(subject: Subject, outcome: Outcome) -> Figure:
     return Figure(name, caption, plots, {"series": series})
 
 
-def _traces(curve: Curve, colour: str, when: dict[str, int]) -> Iterator[Trace]:
-    kept = evenly(np.arange(len(curve.x)), _MOST_POINTS)
+def _traces(curve: Curve, height: float, colour: str, when: dict[str, int]) -> Iterator[Trace]:
+    kept = np.s_[-_MOST_POINTS:]
     x, y = curve.x[kept], curve.y[kept]
     if curve.lower is not None and curve.upper is not None:
         yield Trace("band", x, y, colour, "", curve.lower[kept], curve.upper[kept], when=when)
     yield Trace("line", x, y, colour, when=when)
+    # On an axis of its own, a part that does nothing would look as large as the largest.
+    middle = (np.fmin.reduce(y) + np.fmax.reduce(y)) / 2
+    yield Trace("room", x[[0, -1]], middle + np.array([-height, height]) / 2, when=when)

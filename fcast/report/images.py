@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 
-from fcast.report.plots import GREY, INK, Figure, Plot, Trace, tick_label
+from fcast.report.plots import GREY, Figure, Plot, Trace, tick_label
 
 _WIDTH = 11
 _MOST_MULTIPLES = 12
@@ -37,6 +37,7 @@ _MARKS: dict[str, dict[str, Any]] = {
     "dots": {"marker": "o"},
     "rings": {"marker": "o", "markerfacecolor": "none"},
     "crosses": {"marker": "x"},
+    "room": {"marker": ""},
 }
 
 
@@ -104,7 +105,8 @@ def _draw(trace: Trace, axes: Axes) -> Any:
         if trace.low is not None and trace.high is not None:
             axes.hlines(y, trace.low, trace.high, colour)
         if trace.tag:
-            axes.annotate(trace.tag, (x[0], y[0]), (5, 2), textcoords="offset points", color=INK)
+            disc = {"boxstyle": "circle,pad=0.2", "facecolor": colour, "edgecolor": "white"}
+            axes.text(x[0], y[0], trace.tag, color="white", ha="center", va="center", bbox=disc)
         size = 6.5 if trace.bold else 5 if trace.kind != "dots" else 3
         style = {"linestyle": "none", "markersize": size, **_MARKS[trace.kind]}
     else:
@@ -119,6 +121,8 @@ def _draw(trace: Trace, axes: Axes) -> Any:
 
 def _dress(axes: Axes, plot: Plot) -> None:
     axes.set(title=_short(plot.title, 44), xlabel=_short(plot.x_title), ylabel=_short(plot.y_title))
+    if any(trace.tag for trace in plot.traces):
+        axes.margins(0.08)
     axes.set(xscale="log" if plot.log_x else "linear", yscale="log" if plot.log_y else "linear")
     kinds = {trace.x.dtype.kind for trace in plot.traces}
     for axis, ticks in ((axes.xaxis, plot.ticks("x")), (axes.yaxis, plot.ticks("y"))):

@@ -17,7 +17,7 @@ _PICTURE_BYTES = 2_000_000
 def chart_library() -> str:
     """Plotly's script is read from its package, whose Python is never imported."""
     script = metadata.distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
-    return script.read_text("utf-8")
+    return Path(str(script)).read_text("utf-8")
 
 
 class Embedded:

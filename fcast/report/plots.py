@@ -27,10 +27,11 @@ class Trace:
     """`low` and `high` are a band's edges, or the ends of the whiskers on dots.
 
     A trace with a `name` is in the legend. One with `when` is shown only while each of those
-    selectors stands at that position. `hint` names a point under the pointer; `tag` is printed.
+    selectors stands at that position. `hint` names a point under the pointer; `tag` is on it.
+    The kind `room` draws nothing, but makes the axes reach its points.
     """
 
-    kind: Literal["line", "dashes", "steps", "band", "dots", "rings", "crosses", "bars"]
+    kind: Literal["line", "dashes", "steps", "band", "dots", "rings", "crosses", "bars", "room"]
     x: Values
     y: Values
     colour: str = INK

@@ -25,7 +25,7 @@ def residual_checks(subject: Subject) -> Iterator[Block]:
     if not subject.outcomes:
         return
     origins = subject.trial.schedule.origins
-    tested = np.count_nonzero(np.diff(origins) == 1) >= 2 * _FEWEST_ERRORS
+    tested = int(np.count_nonzero(np.diff(origins) == 1)) >= 2 * _FEWEST_ERRORS
     rows = evenly(np.flatnonzero(subject.samples.present.any(axis=(1, 2))), _MOST_SERIES)
     found = {o.model: _errors(subject, o, rows, tested) for o in subject.outcomes}
     errors = {model: values for model, values in found.items() if len(values)}

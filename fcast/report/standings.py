@@ -9,7 +9,7 @@ from fcast.panel import Floats
 from fcast.report.markup import Cell, Table, figure_cell
 from fcast.report.plots import GREY, Figure, Plot, Trace, spans_decades
 from fcast.report.subject import Block, Bullets, Folded, Paragraph, Subject
-from fcast.scoring.summary import Entry, Interval, Standings
+from fcast.scoring.summary import Entry, Expense, Interval, Standings, Undefined
 from fcast.scoring.uncertainty import Design
 from fcast.wording import number, probability, signed_percent
 
@@ -23,27 +23,43 @@ def _skill_cell(skill: Interval) -> Cell:
     return Cell(signed_percent(skill.value), " to ".join(ends), skill.value)
 
 
+def _cost_cells(costs: Expense | None) -> list[Cell]:
+    if costs is None:
+        return [figure_cell(None)] * 3
+    return [
+        figure_cell(costs.latency_ms, wording.duration),
+        figure_cell(costs.peak_rss_mib, wording.memory),
+        figure_cell(costs.model_kb, wording.size),
+    ]
+
+
 def leaderboard(subject: Subject) -> Iterator[Block]:
     standings = subject.standings
     if not standings.ranked:
         return
     yield _leaderboard_table(subject)
-    notes = [
-        f"{entry.model}, {standings.column(label).title}: "
-        + wording.listed(
-            [f"no value for {wording.counted(gap.series, 'series')}"] * bool(gap.series)
-            + [f"{wording.counted(gap.points, 'point')} left out"] * bool(gap.points)
-        )
-        + f" ({gap.reason})."
-        for entry in standings.leaderboard
-        for label, gap in entry.test.undefined.items()
-    ]
-    if notes:
-        yield Folded(f"Undefined values ({len(notes)})", [Bullets(notes)])
+    if notes := _undefined(standings):
+        yield Folded("Undefined values", [Bullets(notes)])
     if windows := standings.protocol.random_windows:
         yield Folded(f"Margins of error over the {windows:,} windows", [_margins(subject)])
     if standings.verdict.conclusive:
         yield Folded("The tests behind the verdict", list(_evidence(subject)))
+
+
+def _undefined(standings: Standings) -> list[str]:
+    """A line for each kind of gap, with the models that have it."""
+    models: dict[tuple[str, Undefined], list[str]] = {}
+    for entry in standings.leaderboard:
+        for label, gap in entry.test.undefined.items():
+            models.setdefault((label, gap), []).append(entry.model)
+    notes = []
+    for (label, gap), names in models.items():
+        counts = [f"no value for {wording.counted(gap.series, 'series')}"] * bool(gap.series)
+        counts += [f"{wording.counted(gap.points, 'point')} left out"] * bool(gap.points)
+        whose = "every model" if len(names) == len(standings.leaderboard) else wording.listed(names)
+        title = standings.column(label).title
+        notes.append(f"{title} of {whose}: {wording.listed(counts)} ({gap.reason}).")
+    return notes
 
 
 def _leaderboard_table(subject: Subject) -> Table:
@@ -55,9 +71,7 @@ def _leaderboard_table(subject: Subject) -> Table:
             Cell(str(entry.rank), order=entry.rank),
             _score_cell(entry.scores[first.label]),
             _skill_cell(entry.skill.percent),
-            figure_cell(entry.costs and entry.costs.latency_ms, wording.duration),
-            figure_cell(entry.costs and entry.costs.peak_rss_mib, wording.memory),
-            figure_cell(entry.costs and entry.costs.model_kb, wording.size),
+            *_cost_cells(entry.costs),
             *(_score_cell(entry.scores[column.label]) for column in others),
         ]
         for entry in standings.ranked
@@ -110,7 +124,8 @@ def _reading_notes(standings: Standings) -> Iterator[str]:
         drawn = "blocks of the " * (test.resampled == "periods")
         yield (
             f"The ranges are 95% confidence intervals, from resampling {drawn or 'the '}"
-            f"{wording.counted(test.n_units, test.resampled)}."
+            f"{wording.counted(test.n_units, test.resampled)}. Models are tested on their paired "
+            "differences, so two can be told apart although their ranges overlap."
         )
 
 
@@ -148,8 +163,9 @@ def _evidence(subject: Subject) -> Iterator[Block]:
         if (evidence := entry.evidence)
     ]
     note = (
-        f"Each model against {standings.ranked[0].model}. It is called worse only where all three "
-        "p-values are under 0.05. The 95% model confidence set holds those whose last is not."
+        f"Each model against {standings.ranked[0].model}. It is called worse where all three "
+        "p-values are under 0.05, or the first is under 0.01 and the last under 0.05. The 95% "
+        "model confidence set holds the models whose last p-value is 0.05 or more."
     )
     yield Table(header + ["mean rank"] * bool(ranks), rows, note=note, name=subject.named("tests"))
     if ranks:
@@ -220,7 +236,8 @@ def _pareto(
             hint=entry.model,
             tag=str(entry.rank),
         )
-        for at, entry in enumerate(entries)
+        # The best are drawn last, and so on top.
+        for at, entry in reversed(list(enumerate(entries)))
     ]
     return Plot(title, traces, unit, column.title, spans_decades(costs), spans_decades(scores))
 

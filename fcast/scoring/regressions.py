@@ -115,7 +115,9 @@ def _require_same_test(old: Run, new: Run, name: str) -> None:
 
 def _status(old: Json | None, new: Json | None) -> Iterator[Check]:
     before, after = (entry["status"] if entry else "missing" for entry in (old, new))
-    if new is None or "test" not in new:
+    if new is None and "test" not in (old or {}):
+        yield Check("status", before, after, "not gated", note="it had no scores before")
+    elif new is None or "test" not in new:
         yield Check("status", before, after, "regression", note=new["reason"] if new else "")
     elif old is None or "test" not in old:
         yield Check("status", before, after, "improved" if old else "new")

@@ -81,12 +81,12 @@ def _ties(standings: Standings) -> Iterator[str]:
         yield "Every other model is worse by more than chance would explain."
     else:
         yield f"{listed(verdict.ties)} cannot be told from it on this test.{_erratic(standings)}"
+        yield from _cheapest(best, standings.entry(verdict.cheapest or best.model), standings)
         if (stretches := round(test.n_units / test.reach)) < _FEW_STRETCHES:
             yield (
                 f"The test holds only about {stretches} independent stretches, so even a wide gap "
                 "can be chance. A longer `backtest.test` would tell more."
             )
-        yield from _cheapest(best, standings.entry(verdict.cheapest or best.model), standings)
 
 
 def _erratic(standings: Standings) -> str:

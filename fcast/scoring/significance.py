@@ -16,6 +16,7 @@ from fcast.scoring.uncertainty import ALPHA, FEWEST_UNITS, Design, Estimate, Spr
 # Two scores this close, relative to their size, differ by rounding alone.
 _ROUNDING = 1e-7
 _MOST_BATCHES = 1000
+_STRONG = 0.01
 
 
 @dataclass(frozen=True)
@@ -114,8 +115,13 @@ def evidence_against(ranked: Sequence[Estimate], design: Design, seed: int) -> l
 
 
 def told_apart(evidence: Evidence | None) -> bool:
-    """All three must agree: the bootstrap allows for a short test, the others for many models."""
-    return bool(evidence and max(evidence.bootstrap_p, evidence.dm_holm_p, evidence.mcs_p) < ALPHA)
+    """The bootstrap allows for a short test, and the other two for the number of models.
+
+    A few huge errors blunt Diebold-Mariano, so a strong bootstrap result does without it.
+    """
+    if evidence is None or max(evidence.bootstrap_p, evidence.mcs_p) >= ALPHA:
+        return False
+    return evidence.dm_holm_p < ALPHA or evidence.bootstrap_p < _STRONG
 
 
 def gains(ours: Sequence[Estimate], reference: Estimate, design: Design) -> list[Gain]:
@@ -127,7 +133,8 @@ def gains(ours: Sequence[Estimate], reference: Estimate, design: Design) -> list
     contrasts = [Contrast.of(row, losses[0], design, is_error=True) for row in losses[1:]]
     tests = [diebold_mariano(row - classic[0], design.reach) for row in classic[1:]]
     adjusted = holm([p_value for _, p_value in tests])
-    drawn = [contrast.p_value(len(ours) + 1) for contrast in contrasts]
+    distinct = 1 + sum(contrast.gap != 0 for contrast in contrasts)
+    drawn = [contrast.p_value(distinct) for contrast in contrasts]
     return list(map(_gain, percents, contrasts, map(max, drawn, adjusted)))
 
 

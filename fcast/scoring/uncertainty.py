@@ -83,10 +83,11 @@ class Design:
         return max(self.reach, (1 + correlation) / (1 - correlation))
 
     def block(self, values: Floats) -> int:
-        """Long enough to hold the dependence, yet short enough to leave three blocks."""
+        """Long enough to hold the dependence, yet short enough to leave six blocks, or three."""
         if self.units == "series":
             return 1
-        wanted = max(math.sqrt(self.count), 3 * self.memory(values))
+        memory = self.memory(values)
+        wanted = max(math.sqrt(self.count), 1.3 * memory, min(3 * memory, self.count / 6))
         return round(min(wanted, max(self.count / 3, self.reach)))
 
     def spread(self, values: Floats) -> Spread:
@@ -162,7 +163,8 @@ class Resampler:
             return score.influence_by_series()[self.members]
         periods = score.sample.periods
         inside = periods >= 0
-        return np.bincount(periods[inside], score.influence_by_point()[inside])[self.members]
+        by_period = np.bincount(periods[inside], score.influence_by_point()[inside])
+        return np.asarray(by_period[self.members], float)
 
     def _drawn_spread(self, score: Score) -> Spread:
         """For a metric that moves in jumps: real draws, on as many series as is quick."""
@@ -189,7 +191,7 @@ class Resampler:
 def _reach(schedule: Schedule) -> int:
     """The horizon and the delay; for random windows, the horizon with the same mean step."""
     lengths = schedule.lengths.max() if schedule.draws is None else schedule.draws[:, 1].mean()
-    return math.ceil(lengths) + schedule.delay
+    return math.ceil(float(lengths)) + schedule.delay
 
 
 def _interval(value: float, spread: Spread, scale: Scale) -> Interval:

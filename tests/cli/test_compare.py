@@ -80,6 +80,11 @@ def test_series_that_newly_fails_is_a_regression(results):
     assert "| points forecast | 120 | 60 |" in done.stdout
 
 
+def test_dropping_a_model_that_had_failed_is_no_regression(results):
+    broken = Outcome("broken", "m", "native", "failed", "no library")
+    assert run(results(model(), broken), results(model())).exit_code == 0
+
+
 def test_tolerance_and_metric_can_be_chosen(results):
     old, worse = results(model()), results(model(1.05))
     assert run(old, worse, "--tolerance", 10).exit_code == 0

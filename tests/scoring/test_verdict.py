@@ -117,6 +117,16 @@ def test_metric_that_moves_in_jumps_has_an_interval_too(align, aggregate):
     assert score.low < score.value < score.high
 
 
+def test_model_with_a_few_huge_errors_is_told_from_a_steady_one():
+    trial = trial_of()
+    spiky = noisy(trial, 1, 1)
+    spiky[:, ::12] += 30
+    others = {f"m{seed}": noisy(trial, 1, seed) for seed in range(2, 8)}
+    standings = judge(with_models(trial, spiky=spiky, **others), "rmse")
+    assert standings.entry("spiky").evidence.dm_holm_p > 0.05
+    assert "spiky" not in standings.verdict.ties
+
+
 def test_twins_tie_and_a_perfect_model_wins_clearly():
     trial = trial_of()
     points = noisy(trial, 1)

@@ -17,14 +17,14 @@ function band(trace, base) {
 }
 
 function points(trace, base) {
-  const size = trace.bold ? 10 : trace.kind === "dots" ? 6 : 8;
+  const size = trace.tag ? 17 : trace.bold ? 10 : trace.kind === "dots" ? 6 : 8;
   const drawn = {
     ...base,
     mode: trace.tag ? "markers+text" : "markers",
-    marker: { color: trace.colour, symbol: SYMBOLS[trace.kind], size },
+    marker: { color: trace.colour, symbol: SYMBOLS[trace.kind], size, line: trace.tag && { color: "white", width: 1 } },
     text: trace.tag,
     hovertext: trace.hint,
-    textposition: "top right",
+    textfont: { color: "white", size: 10, weight: "bold" },
     cliponaxis: false,
   };
   if ("low" in trace) {
@@ -61,6 +61,7 @@ function toPlotly(trace) {
     hoverinfo: trace.name ? "x+y+name" : "x+y+text",
   };
   if (trace.kind === "band") return band(trace, base);
+  if (trace.kind === "room") return { ...base, mode: "markers", opacity: 0, hoverinfo: "skip" };
   if (trace.kind === "bars") return { ...base, type: "bar", marker: { color: trace.colour } };
   return trace.kind in SYMBOLS ? points(trace, base) : line(trace, base);
 }
