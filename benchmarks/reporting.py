@@ -38,7 +38,10 @@ def gate(repeats, folder):
         out = folder / "again"
         later(first, "evaluate", spec, "--only", GATED, "--force", "--out", out, *changes)
         command = [*harness.FCAST, "compare", first.out, out]
-        return subprocess.run(command, capture_output=True, check=False).returncode == 0
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if not done.stdout:
+            raise RuntimeError(f"compare refused the runs:\n{done.stderr}")
+        return done.returncode == 0
 
     same = sum(passes() for _ in range(repeats))
     worse = passes("--set", "models.arima.transform=[diff, diff, diff]")
