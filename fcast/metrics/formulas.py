@@ -48,11 +48,12 @@ def _ratio(top: Term, bottom: Term) -> Term:
 
 
 def _root(top: Term, bottom: Term) -> Term:
-    return np.asarray(np.sqrt(top / bottom))
+    roots: Term = np.sqrt(top / bottom)
+    return roots
 
 
 def _percent(top: Term, bottom: Term) -> Term:
-    return 100 * top / bottom
+    return np.asarray(100 * top / bottom)
 
 
 @dataclass(frozen=True)
