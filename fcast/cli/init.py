@@ -29,7 +29,7 @@ Force = Annotated[bool, typer.Option("--force", help="Overwrite the spec if it e
 
 
 def _columns(text: str) -> Any:
-    return typer.Option(metavar="COLUMN", help=f"{text} Repeat it for several.")
+    return typer.Option(metavar="COLUMN", help=f"{text} Several: a,b.")
 
 
 def init(

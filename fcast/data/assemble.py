@@ -53,8 +53,7 @@ def assemble(
     """The dataset of some records. The table's files from number `test_from` on are its test."""
     static = _static(records)
     records, positions, calendar = place(replace(records, static={}), options, notes)
-    if align == "calendar" or records.n_series == 1:
-        refuse_strays(records, positions, calendar)
+    refuse_strays(records, positions, calendar, related=align == "calendar")
     cells = merge_rows(records, positions, calendar, options, notes)
     del positions
     ends = _ends(cells, align)

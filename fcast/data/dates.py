@@ -142,11 +142,14 @@ def _formatted(column: pd.Series, pattern: str) -> Stamps:
 
 def _iso(column: pd.Series) -> pd.Series | None:
     """ISO dates and times, all on a local clock or all in UTC."""
-    if (local := cast(column, pa.timestamp("us"))) is not None:
-        return local
-    if column.dtype == "str" and (column.str.endswith("Z") | (column == "") | column.isna()).all():
-        return cast(column, pa.timestamp("us", "UTC"))
-    return None
+    times = cast(column, pa.timestamp("us"))
+    if (
+        times is None
+        and column.dtype == "str"
+        and column[column.str.len() > 0].str.endswith("Z").all()
+    ):
+        times = cast(column, pa.timestamp("us", "UTC"))
+    return None if times is None else times.to_pandas()
 
 
 def _written(column: pd.Series, table: Table, options: DataOptions) -> Stamps:

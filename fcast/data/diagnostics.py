@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from statsmodels.tsa.seasonal import seasonal_decompose
 from statsmodels.tsa.stattools import acf, adfuller, kpss, pacf
 
+from fcast import wording
 from fcast.panel import Floats, Panel
 from fcast.tables import write_csv
 
@@ -190,6 +191,6 @@ def _draw_tests(axes: Axes, tests: pd.DataFrame) -> None:
     axes.set_axis_off()
     axes.set_title(f"Unit-root tests at {LEVEL:.0%} (KPSS's p is cut to 0.01 to 0.1)")
     for line, row in enumerate(tests.itertuples()):
-        p_value = "" if np.isnan(row.p_value) else f"p = {row.p_value:.3f}"
+        p_value = "" if np.isnan(row.p_value) else wording.p_value(row.p_value)
         for x, text in ((0, row.form), (0.25, row.test), (0.42, p_value), (0.66, row.verdict)):
             axes.text(x, 0.82 - 0.2 * line, text)

@@ -47,7 +47,9 @@ def _expand(pattern: Path) -> list[Path]:
     if not files and pattern.is_dir():
         raise InputError(f"{pattern} is a folder. Name its files, as in {pattern / '*.csv'}.")
     if not files:
-        raise SourceError(f"{pattern}: no such file. Paths are relative to the spec's file.")
+        raise SourceError(
+            f"{pattern}: no such file. Check the path; in a spec, it starts from the spec's folder."
+        )
     if locked := [file for file in files if not os.access(file, os.R_OK)]:
         raise SourceError(f"{locked[0]} may not be read. Check its permissions.")
     return files

@@ -21,8 +21,11 @@ class UnsettledGapsError(InputError):
     """So many dates are absent that the user must say what that means."""
 
 
-def refuse_strays(records: Records, positions: Ints, calendar: Calendar) -> None:
-    """A few dates that lie a year or more from all the rest are mistyped."""
+def refuse_strays(records: Records, positions: Ints, calendar: Calendar, related: bool) -> None:
+    """A few dates that lie a year or more from all the rest are mistyped.
+
+    Unless the series are `related`, one of them may lie there whole.
+    """
     used = np.sort(pd.unique(positions))
     if len(used) < 4:
         return
@@ -31,7 +34,10 @@ def refuse_strays(records: Records, positions: Ints, calendar: Calendar) -> None
     strays, rest = sorted((used[:split], used[split:]), key=len)
     far = 1000 if calendar.unit == "number" else max(360 * DAY / calendar.seconds, 24)
     if len(strays) <= max(0.01 * len(used), 1) and gap > max(MOST_ABSENT * np.ptp(rest), far):
-        row = int(np.argmax(positions == strays[0]))
+        astray = np.isin(positions, strays)
+        row = int(astray.argmax())
+        if not related and records.series[row] not in records.series[~astray]:
+            return
         raise InputError(
             f"{records.table.place(row)}: {records.time_at(row)} is {gap:,} periods from the other "
             "rows.\nCorrect it if it is mistyped, or keep it out with `start` or `end`."

@@ -49,9 +49,12 @@ def under_header(grid: Table, line: int | None, wanted: Sequence[str], notes: li
     return replace(body, frame=frame).take(~blank)
 
 
-def first_record(grid: pd.DataFrame) -> int | None:
+def holds_table(grid: pd.DataFrame) -> bool:
+    return _first_record(*_head(grid)) is not None
+
+
+def _first_record(cells: np.ndarray, numbers: Bools) -> int | None:
     """The position of the first row that reads as data: a number, and a date or another number."""
-    cells, numbers = _head(grid)
     rows = np.flatnonzero(numbers.any(axis=1))
     if not rows.size:
         return None
@@ -100,8 +103,8 @@ def _is_time(text: str) -> bool:
 
 def _find_header(grid: pd.DataFrame, wanted: Sequence[str]) -> int:
     """The fullest row above the data, or -1. Titles are shorter, and rows of codes come later."""
-    cells, _ = _head(grid)
-    record = first_record(grid)
+    cells, numbers = _head(grid)
+    record = _first_record(cells, numbers)
     keys = set(map(column_key, wanted))
     named = [len(keys.intersection(map(column_key, row))) for row in cells[:record]]
     if keys and len(keys) in named:

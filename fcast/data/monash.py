@@ -68,5 +68,5 @@ def _split(name: str, text: str) -> tuple[dict[str, str], dict[str, str], dict[i
 
 def _stamps(starts: Times, steps: Ints, frequency: str) -> Times:
     if frequency in MONTHS:
-        return (starts.astype("M8[M]") + steps * MONTHS[frequency]).astype("M8[s]")
+        return np.asarray(starts.astype("M8[M]") + steps * MONTHS[frequency], "M8[s]")
     return np.asarray(starts + steps * SECONDS[frequency])

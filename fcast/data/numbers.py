@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fcast.data.table import Table, cast, distinct, listing, quote
 from fcast.dataset import Note
@@ -46,7 +47,10 @@ def mostly_numbers(column: pd.Series) -> bool:
     """Whether a column is one of numbers, judged on its filled cells all through the file."""
     if column.dtype.kind in "iufM":
         return bool(column.dtype.kind != "M" and column.notna().any())
-    codes, texts = distinct(column.iloc[:: len(column) // 5000 + 1])
+    sample = column if len(column) < 5000 else column.iloc[:: len(column) // 5000]
+    if sample.dtype == "str" and sample.str.fullmatch(r"-?[0-9]+(?:[.,][0-9]+)?").mean() > 0.5:
+        return True
+    codes, texts = distinct(sample)
     return bool(2 * is_number(texts)[codes].sum() > (~is_missing(texts))[codes].sum())
 
 
@@ -68,9 +72,10 @@ def _plain_numbers(column: pd.Series, table: Table) -> Floats | None:
     if table.decimal == "," or (numbers := cast(column, pa.float64())) is None:
         return None
     values = np.asarray(numbers)
-    pointed = np.flatnonzero(column.str.contains(".", regex=False))
-    grouped = column.iloc[pointed[:: len(pointed) // 1000 + 1]].str.fullmatch(_FORMS[","])
-    return None if len(pointed) and grouped.all() and not table.decimal else values
+    cells = pa.array(column.array)
+    pointed = cells.filter(pc.match_substring(cells, "."))[:1000]
+    grouped = len(pointed) and pc.all(pc.match_substring_regex(pointed, f"^{_FORMS[',']}$")).as_py()
+    return None if grouped and not table.decimal else values
 
 
 def _written_numbers(column: pd.Series, table: Table, notes: list[Note]) -> Floats:

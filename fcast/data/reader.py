@@ -1,8 +1,7 @@
 """From a source to one table, whatever the format and however many the files."""
 
 import io
-import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -14,6 +13,7 @@ from fcast.data.builtins import read_builtin
 from fcast.data.delimited import as_utf8, read_grid
 from fcast.data.fetch import locate
 from fcast.data.header import under_header
+from fcast.data.json_lines import read_json_lines
 from fcast.data.monash import read_tsf
 from fcast.data.table import LINES_A_FILE, Table, listing
 from fcast.data.workbooks import read_sheet
@@ -80,17 +80,13 @@ def _read(
     if source.sheet:
         raise InputError(f"{name} is not a workbook. Remove `sheet`.")
     text = as_utf8(name, data, source.encoding, notes)
-    if read_records := _self_describing(name, text):
-        return read_records(name, text)
-    grid, separator = read_grid(name, text, source.separator)
-    return under_header(Table(grid, [name], separator=separator), source.header, wanted, notes)
-
-
-def _self_describing(name: str, text: bytes) -> Callable[[str, bytes], Table] | None:
     start = text[:65_536].lstrip()
     if start.startswith(b"{") or ".json" in name.lower():
-        return _read_json_lines
-    return read_tsf if b"@attribute" in start and b"\n@data" in start else None
+        return Table(_plain(read_json_lines(name, text)), [name], separator=",")
+    if b"@attribute" in start and b"\n@data" in start:
+        return read_tsf(name, text)
+    grid, separator = read_grid(name, text, source.separator)
+    return under_header(Table(grid, [name], separator=separator), source.header, wanted, notes)
 
 
 def _read_parquet(name: str, data: bytes) -> Table:
@@ -101,22 +97,6 @@ def _read_parquet(name: str, data: bytes) -> Table:
     frame = frame.reset_index(drop=frame.index.names == [None] and frame.index.dtype.kind == "i")
     frame = _plain(frame.rename(columns=str)).set_axis(pd.RangeIndex(1, len(frame) + 1))
     return Table(frame, [name], line_word="row", separator="\t")
-
-
-def _read_json_lines(name: str, text: bytes) -> Table:
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
-    records = {}
-    for number, line in enumerate(text.splitlines(), 1):
-        if line.strip():
-            try:
-                records[number] = {**decoder.decode(line.decode())}
-            except (ValueError, TypeError, RecursionError) as error:
-                raise InputError(
-                    f"{name}, line {number}: this is not a JSON object. "
-                    "JSON Lines has one whole object on each line."
-                ) from error
-    frame = pd.DataFrame(list(records.values()), index=list(records))
-    return Table(_plain(frame), [name], separator=",")
 
 
 def _plain(frame: pd.DataFrame) -> pd.DataFrame:

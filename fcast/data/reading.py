@@ -27,11 +27,12 @@ class Reading:
 
 
 def read(
-    options: DataOptions, supplied: Sequence[str], notes: list[Note], find_ids: bool = False
+    options: DataOptions, supplied: Sequence[str], notes: list[Note], from_flags: bool = False
 ) -> Reading:
     """Read the source, and infer the roles that the options leave open.
 
-    Options that name the time and the target but no ids mean one series, unless `find_ids`.
+    Options that name the time and the target but no ids mean one series, unless they are
+    `from_flags`, which settle only what they name.
     """
     tables = _long_tables(options.source, options, notes)
     test_from = len(tables) if options.source.test else None
@@ -39,8 +40,10 @@ def read(
         tables += _long_tables(options.source.test, options, notes)
     table = join(tables).where(options.where, notes)
     del tables
+    if from_flags:
+        options = _with_lists_split(options, table)
     open_series = not options.series and (
-        find_ids or table.melted or not (options.time and options.target)
+        from_flags or table.melted or not (options.time and options.target)
     )
     implied = {
         key: value
@@ -64,6 +67,20 @@ def read(
 def _long_tables(source: Source, options: DataOptions, notes: list[Note]) -> list[Table]:
     wanted = [*options.time, *options.target, *options.series, *options.where]
     return [lengthen(table, options, notes) for table in read_tables(source, wanted, notes)]
+
+
+def _with_lists_split(options: DataOptions, table: Table) -> DataOptions:
+    """`--series store,item` names two columns, unless the table has one of that name."""
+
+    def split(name: str) -> list[str]:
+        parts = [part.strip() for part in name.split(",")]
+        return parts if not table.has(name) and all(map(table.has, parts)) else [name]
+
+    roles = ("time", "target", "series")
+    lists = {
+        role: [part for name in getattr(options, role) for part in split(name)] for role in roles
+    }
+    return options.model_copy(update=lists)
 
 
 def _time(table: Table, options: DataOptions) -> list[str]:

@@ -1,11 +1,13 @@
 """A table's rows as arrays: a series, a time, a target and any covariates for each."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from fcast.data.dates import Stamps
 from fcast.data.numbers import mostly_numbers, read_numbers
@@ -85,7 +87,7 @@ def read_records(
             for name in names
         }
 
-    targets = [read_numbers(table, name, notes) for name in options.target]
+    targets = _targets(table, options.target, notes)
     records = Records(
         table.without_cells(),
         options.target[0],
@@ -108,6 +110,19 @@ def read_records(
     if (table.melted or len(targets) > 1) and options.gaps in ("zero", "ignore"):
         return replace(records, values=values).take(~_empty_cells(records))
     return replace(records, values=values)
+
+
+def _targets(table: Table, names: Sequence[str], notes: list[Note]) -> list[Floats]:
+    """Many columns are read as one, which is quicker and gives one note for them all.
+
+    Where they differ in type or unit, or a cell is bad, each is read under its own name.
+    """
+    columns = [table.column(name) for name in names]
+    if len(columns) > 1 and len({column.dtype for column in columns}) == 1:
+        together = replace(table, frame=pd.concat(columns).to_frame("the values"))
+        with suppress(InputError):
+            return np.split(read_numbers(together, "the values", notes), len(names))
+    return [read_numbers(table, name, notes) for name in names]
 
 
 def _refuse_empty_ids(table: Table, series: Ints, keys: Mapping[str, Labels]) -> None:

@@ -32,7 +32,7 @@ def find_target(table: Table, names: Sequence[str], stacked: bool) -> list[str]:
     """The column to forecast, or all the columns as series unless the rows are `stacked`."""
     numeric = [name for name in names if mostly_numbers(table.frame[name])]
     measures = [name for name in numeric if _is_measure(table.frame[name])] or numeric
-    varying = [name for name in measures if (table.frame[name] != table.frame[name].iloc[0]).any()]
+    varying = [name for name in measures if len(table.frame[name].unique()) > 1]
     if len(varying) == 1 or (varying and stacked):
         measures = varying
     if not measures:
@@ -135,14 +135,15 @@ def _is_measure(column: pd.Series) -> bool:
     name = str(column.name)
     if name.startswith(UNNAMED):
         return not counts_rows(column) and (column != "").mean() > 0.5
-    if name[-1].isdigit():
+    if name[-1:].isdigit():
         return not name.startswith("Unnamed")
     return "id" not in words(name) and not any(names_only(name, r) for r in ("id", *TIME_ROLES))
 
 
 def are_stacked(times: Times) -> bool:
     """Whether rows are transactions: several to a period, or at odd moments."""
-    steps = np.diff(np.sort(times[:10_000]).view(np.int64))
+    ordered: Ints = np.sort(times[:10_000]).view(np.int64)
+    steps = np.diff(ordered)
     uneven = len(np.unique(steps // 60)) > max(len(steps) / 4, 8) and (steps % HOUR).any()
     return bool(uneven or (steps == 0).sum() > len(steps) / 10)
 

@@ -85,7 +85,7 @@ def given_options(given: dict[str, Any], settings: list[str]) -> DataOptions:
 def propose(given: DataOptions) -> Proposal:
     """Settle what a spec must say, and prove it by reading the file that way."""
     notes: list[Note] = []
-    reading = read(given, (), notes, find_ids=True)
+    reading = read(given, (), notes, from_flags=True)
     records = read_records(reading.table, reading.stamps, reading.options, (), [])
     choices = _period_choices(reading, records)
     align = _alignment(records, choices)

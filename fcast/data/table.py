@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fcast.dataset import Note
 from fcast.errors import InputError
@@ -87,6 +88,9 @@ class Table:
         keys: dict[str, Labels] = {}
         for name in names:
             codes, labels = self.labels(name)
+            if not keys:
+                series, keys = codes, {name: labels}
+                continue
             series, pairs = pd.factorize(series * len(labels) + codes, sort=True)
             keys = {key: values[pairs // len(labels)] for key, values in keys.items()}
             keys[name] = labels[pairs % len(labels)]
@@ -142,16 +146,17 @@ def distinct(column: pd.Series) -> tuple[Ints, pd.Series]:
     return codes, texts.str.removesuffix(".0") if column.dtype.kind == "f" else texts
 
 
-def cast(column: pd.Series, kind: pa.DataType) -> pd.Series | None:
+def cast(column: pd.Series, kind: pa.DataType) -> pa.Array | None:
     """The quick way to read text that a program wrote; None unless every filled cell fits."""
-    if column.dtype != "str":
+    if not isinstance(column.dtype, pd.StringDtype):
         return None
-    empty = column == ""
-    cells = pa.array(column.mask(empty) if empty.any() else column)
+    cells = pa.array(column.array)
+    if pc.any(empty := pc.equal(pc.binary_length(cells), 0)).as_py():
+        cells = pc.if_else(empty, None, cells)
     try:
         # Arrow tries every cell before it gives up, so a few go first.
         cells[:100].cast(kind)
-        return cells.cast(kind).to_pandas()
+        return cells.cast(kind)
     except pa.ArrowInvalid:
         return None
 

@@ -1,6 +1,7 @@
 """What a column's name or a row's label says about its role."""
 
 import re
+from functools import lru_cache
 
 from fcast.data.date_forms import folded
 
@@ -26,6 +27,7 @@ TARGETS = (
 """Usual names of the column to forecast, the surest first."""
 
 
+@lru_cache(maxsize=1024)
 def words(name: str) -> list[str]:
     return re.findall("[a-z]+", folded(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
 

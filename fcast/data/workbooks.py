@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from fcast.data.header import first_record
+from fcast.data.header import holds_table
 from fcast.data.table import listing
 from fcast.errors import InputError
 from fcast.spec.dataset import column_key
@@ -29,7 +29,7 @@ def read_sheet(name: str, data: bytes, sheet: str | None) -> tuple[pd.DataFrame,
         grids = {found: _grid(book, found, merges) for found in visible or book.sheet_names}
     except CalamineError as error:
         raise InputError(f"{name} cannot be opened as a workbook: {error}.") from error
-    tables = [found for found, grid in grids.items() if first_record(grid) is not None] or [*grids]
+    tables = [found for found, grid in grids.items() if holds_table(grid)] or [*grids]
     if len(tables) > 1:
         raise InputError(
             f"{name} has tables on the sheets {listing(tables)}. "

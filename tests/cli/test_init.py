@@ -179,3 +179,10 @@ def test_sparse_counts_get_zeros_and_models_for_sparse_demand():
     spec, _ = initialised("parts.csv")
     assert spec.datasets[0].gaps == "zero"
     assert "croston" in [model.type for model in spec.models]
+
+
+def test_a_flag_may_list_columns_whose_own_names_hold_no_comma():
+    months = [f"{2020 + month // 12},{month % 12 + 1}" for month in range(30)]
+    Path("sales.csv").write_text(rows(months, header='a,b,"oil, gas"'))
+    spec, dataset = initialised("sales.csv", time=["a,b"], target=["oil, gas"])
+    assert (spec.datasets[0].time, only(dataset)) == (["a", "b"], list(range(1, 31)))

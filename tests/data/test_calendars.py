@@ -189,3 +189,9 @@ def test_a_panel_too_large_to_hold_is_refused(read):
     with pytest.raises(InputError, match="over the limit of 250,000,000"):
         read(text, series="id")
     assert read(text, series="id", align="end").panel.values.shape == (1000, 2)
+
+
+def test_a_mistyped_year_is_refused_where_series_are_aligned_on_their_ends(read):
+    text = PANEL + "2204-01-04,b,4\n"
+    with pytest.raises(InputError, match="line 8: 2204"):
+        read(text, series="id", gaps="zero", align="end")

@@ -403,3 +403,11 @@ def test_labels_that_repeat_under_headings_take_the_heading_as_an_id(read):
 
 def test_series_named_like_months_are_not_taken_for_periods(read):
     assert values(read("date,Jan,May,April\n2024-01,1,2,3\n2024-02,4,5,6\n"))["May"] == [2, 5]
+
+
+@pytest.mark.parametrize(("second", "expected"), [("2.5", 2.5), ('"NA"', None), ("null", None)])
+def test_json_lines_may_mix_types_and_keep_their_offsets(read, second, expected):
+    cells = zip((1, 2, 3), ("1", second, "3"), strict=True)
+    text = "".join(f'{{"t": "2024-01-0{day}T00:00:00+09:00", "y": {y}}}\n' for day, y in cells)
+    dataset = read(text, "a.jsonl")
+    assert (only(dataset), times(dataset)[0]) == ([1, expected, 3], "2024-01-01")

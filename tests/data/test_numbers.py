@@ -1,7 +1,7 @@
 import pytest
 
 from fcast.errors import InputError
-from tests.data.tables import notes, only
+from tests.data.tables import notes, only, values
 
 
 def column(cells, separator=";"):
@@ -83,3 +83,10 @@ def test_control_characters_in_a_cell_never_reach_the_terminal(read):
     with pytest.raises(InputError) as raised:
         read(column("1|\x1b[2J\0|3"))
     assert "\x1b" not in str(raised.value)
+
+
+def test_columns_that_are_series_may_differ_in_unit_and_a_bad_cell_names_its_own(read):
+    text = "d,a,b\n2024-01,$1,5%\n2024-02,$2,6%\n2024-03,$3,7%\n"
+    assert values(read(text)) == {"a": [1, 2, 3], "b": [5, 6, 7]}
+    with pytest.raises(InputError, match='line 3: b "six"'):
+        read(text.replace("6%", "six"))
