@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 PEERS := .venv-peers
 STUDIES := bolivia_lpg bolivia_diesel brazil_retail uk_retail
-BENCHMARKS ?= arima smoothing studies auto pooled parcel prepare scale everything calibration
+BENCHMARKS ?= arima smoothing studies auto pooled parcel prepare scale reporting everything calibration
 
 ifneq ($(wildcard ../shared/data),)
 export FCAST_MIRROR ?= $(abspath ../shared/data)

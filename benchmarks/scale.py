@@ -89,20 +89,14 @@ def many_origins(folder: Path) -> None:
 
 def second_core(folder: Path, arguments: list[str]) -> None:
     one, two = (harness.fcast("run", M3, "--jobs", n, *arguments, folder=folder) for n in (1, 2))
-    fits = two.table("latency")["cpu_s"].sum()
-    # A new preference leaves the fits as they are, so this times scoring and reporting alone.
-    command = [*harness.FCAST, "run", M3, "--out", two.out, "--set", "prefer=cheapest", *arguments]
-    after = harness.timed(command, {"FCAST_CACHE": str(two.out.parent / "cache")})
     harness.print_table(
-        "A second core, and the cost of reporting",
+        "A second core",
         "`fcast run configs/m3.yaml` with an empty job cache.",
         [
             {
                 "one job": f"{one.seconds:.1f} s",
                 "two jobs": f"{two.seconds:.1f} s",
                 "ratio": f"{one.seconds / two.seconds:.2f}x",
-                "CPU in the fits": f"{fits:.1f} s",
-                "evaluate and report": f"{after.seconds:.1f} s",
             }
         ],
     )
