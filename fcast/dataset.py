@@ -1,6 +1,6 @@
 """A prepared dataset: the panel, and what reading it found out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fcast.panel import Floats, Labels, Panel
@@ -31,3 +31,11 @@ class Dataset:
     bounds: tuple[float | None, float | None] = (None, None)
     # Forecasts that came with the data, for `type: column`; in the shape of the panel's values.
     supplied: Mapping[str, Floats] = field(default_factory=dict)
+
+    def id_columns(self, taken: Collection[str]) -> dict[str, Labels]:
+        """The id columns for a table that has `series` and the columns `taken`.
+
+        One that is called `model`, say, becomes `id_model`, so as not to pass for the table's own.
+        """
+        keys = {} if list(self.keys) == ["series"] else self.keys
+        return {f"id_{key}" if key in taken else key: labels for key, labels in keys.items()}

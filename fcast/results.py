@@ -46,10 +46,14 @@ class Draft:
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir()
 
+    def earlier(self, stage: str) -> dict[str, Any]:
+        """A stage's record in the folder as it stands; empty if it has none."""
+        return dict(self.previous.get("stages", {}).get(stage, {}))
+
     def keep(self, stage: str, key: str | None = None) -> bool:
         """Take over a stage's earlier files, if they came from `key` and are unchanged."""
-        record = self.previous.get("stages", {}).get(stage)
-        if record is None or key not in (None, record["key"]):
+        record = self.earlier(stage)
+        if not record or key not in (None, record["key"]):
             return False
         files = _inside(record["files"])
         for name in files:
@@ -89,8 +93,7 @@ class Draft:
         if _is_good(self.previous):
             _copy(_files_of(self.previous), self.out, self.folder / LAST_GOOD)
         else:
-            record = self.previous.get("stages", {}).get(LAST_GOOD, {})
-            _copy(_inside(record.get("files", ())), self.out, self.folder)
+            _copy(_inside(self.earlier(LAST_GOOD).get("files", ())), self.out, self.folder)
         if (self.folder / LAST_GOOD).exists():
             self.record(LAST_GOOD, "")
 

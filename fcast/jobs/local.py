@@ -1,7 +1,7 @@
 """Running jobs side by side on this machine, within its cores and its memory."""
 
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,12 +17,16 @@ Finished = Generator[tuple[Planned, Failure | None], None, None]
 
 @dataclass(frozen=True)
 class Batch:
-    """Jobs to run, longest first. Each leaves its files in `scratch`, under its key."""
+    """Jobs to run, longest first. Each leaves its files in `scratch`, under its key.
+
+    `meanwhile` is this process's own work. It takes a slot, so as not to disturb any job's times.
+    """
 
     jobs: Sequence[Planned]
     scratch: Path
     limits: Limits
     progress: Progress
+    meanwhile: Callable[[], object]
 
 
 def run_locally(batch: Batch, slots: int) -> Finished:
@@ -38,14 +42,18 @@ def run_locally(batch: Batch, slots: int) -> Finished:
 
     waiting, room = list(batch.jobs), meter.free_memory()
     running: dict[Future[Failure | None], Planned] = {}
+
+    def fill(count: int) -> None:
+        while len(running) < count and (planned := next_that_fits(waiting, running.values(), room)):
+            waiting.remove(planned)
+            running[pool.submit(run, planned)] = planned
+
     with ThreadPoolExecutor(slots) as pool:
         try:
+            fill(slots - 1)
+            batch.meanwhile()
             while waiting or running:
-                while len(running) < slots and (
-                    planned := next_that_fits(waiting, list(running.values()), room)
-                ):
-                    waiting = [other for other in waiting if other is not planned]
-                    running[pool.submit(run, planned)] = planned
+                fill(slots)
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     yield running.pop(future), future.result()
         finally:
@@ -53,7 +61,7 @@ def run_locally(batch: Batch, slots: int) -> Finished:
 
 
 def next_that_fits(
-    waiting: Sequence[Planned], running: Sequence[Planned], room: int
+    waiting: Sequence[Planned], running: Collection[Planned], room: int
 ) -> Planned | None:
     """A job too large for the machine still gets its try, alone."""
     left = room - sum(planned.memory for planned in running)

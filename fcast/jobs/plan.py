@@ -35,7 +35,7 @@ _DISTRIBUTIONS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Planned:
     """A job with its key, and rough guesses at its time and its bytes of memory."""
 

@@ -2,7 +2,7 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -97,7 +97,7 @@ class Runner:
                 entry.done[planned.key] = 1
         return len(entry.done) == len(entry.shards)
 
-    def run(self, entries: Sequence[Entry]) -> None:
+    def run(self, entries: Sequence[Entry], meanwhile: Callable[[], object] = lambda: None) -> None:
         """Run the shards that are not done. Entries that share a job share its one run."""
         wanted: dict[str, list[tuple[Entry, Path]]] = defaultdict(list)
         jobs: dict[str, Planned] = {}
@@ -118,7 +118,7 @@ class Runner:
         if not jobs:
             return
         self.observer.jobs(0, len(jobs))
-        batch = Batch(longest_first, self.scratch, self.limits, progress)
+        batch = Batch(longest_first, self.scratch, self.limits, progress, meanwhile)
         with closing(self._finish(batch)) as ends:
             for done, (planned, failure) in enumerate(ends, start=1):
                 self._collect(planned, failure, wanted[planned.key])

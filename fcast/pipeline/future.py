@@ -20,6 +20,7 @@ from fcast.pipeline.task import Task
 from fcast.report.future import draw_future
 from fcast.results import Draft
 from fcast.schedule import Schedule
+from fcast.scoring.samples import interval_columns
 from fcast.spec.experiment import supplied_columns
 from fcast.spec.models.base import CovariateOptions, ModelOptions
 from fcast.spec.models.baselines import NaiveOptions
@@ -182,28 +183,27 @@ def _prediction(entry: Entry, rows: Ints) -> Prediction:
 
 
 def _table(predictions: Sequence[Prediction]) -> pd.DataFrame:
-    frames, ids, bounds = [], {}, {}
-    for prediction in predictions:
-        task, (n_series, horizon) = prediction.task, prediction.points.shape
-        panel, levels = task.dataset.panel, sorted(task.backtest.levels)
-        times = np.broadcast_to(panel.times[:, task.schedule.columns[0]], (n_series, horizon))
-        columns: dict[str, Any] = {
-            "dataset": task.name,
-            "model": np.where(prediction.fell_back, FALLBACK, prediction.model).repeat(horizon),
-            "series": panel.ids.repeat(horizon),
-            "time": pd.Series(times.ravel()).astype(str),
-            "forecast": prediction.points.ravel(),
-        }
-        for rank, level in enumerate(levels):
-            for side, position in (("lo", len(levels) - 1 - rank), ("hi", len(levels) + rank)):
-                name = bounds[f"{side}_{level:g}"] = f"{side}_{level:g}"
-                columns[name] = prediction.quantiles[..., position].ravel()
-        for key, labels in task.dataset.keys.items():
-            name = ids[key] = f"id_{key}" if key in columns else key
-            columns[name] = labels.repeat(horizon)
-        frames.append(pd.DataFrame(columns))
-    order = ["dataset", "model", "series", "time", *ids.values(), "forecast", *bounds]
-    return pd.concat(frames)[order]
+    """Datasets may differ in their id columns and levels, so each part is joined by itself."""
+    parts = zip(*map(_columns, predictions), strict=True)
+    frames = [pd.concat(map(pd.DataFrame, part), ignore_index=True) for part in parts]
+    return pd.concat(frames, axis="columns")
+
+
+def _columns(prediction: Prediction) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The columns that name a prediction's rows, and those that hold its numbers."""
+    task, (_, horizon) = prediction.task, prediction.points.shape
+    panel = task.dataset.panel
+    times = np.broadcast_to(panel.times[:, task.schedule.columns[0]], prediction.points.shape)
+    ends = interval_columns(prediction.quantiles, task.backtest.levels)
+    numbers = {name: grid.ravel() for name, grid in {"forecast": prediction.points, **ends}.items()}
+    names = {
+        "dataset": task.name,
+        "model": np.where(prediction.fell_back, FALLBACK, prediction.model).repeat(horizon),
+        "series": panel.ids.repeat(horizon),
+        "time": pd.Series(times.ravel()).astype(str),
+    }
+    ids = task.dataset.id_columns([*names, *numbers])
+    return names | {name: labels.repeat(horizon) for name, labels in ids.items()}, numbers
 
 
 def _summary(prediction: Prediction) -> dict[str, Any]:

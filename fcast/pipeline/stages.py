@@ -5,9 +5,11 @@ not cost the seconds that pandas, statsmodels and matplotlib take to load.
 """
 
 import json
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fcast import cache, store
@@ -66,7 +68,8 @@ class Stages:
         draft, wanted = self.draft, _COMPARISON[: _COMPARISON.index(until) + 1]
         (draft.folder / "spec.yaml").write_text(self._spec, "utf-8")
         draft.record("spec", "")
-        for stage in _COMPARISON:
+        # The fits go first, so that the diagnostics are made while they run.
+        for stage in ("fit", "prepare", *_COMPARISON[2:]) if "fit" in wanted else _COMPARISON:
             key = self._key(stage)
             redo = stage == "fit" and stage in wanted and self._has_fits_to_do()
             if not redo and draft.keep(stage, key):
@@ -122,16 +125,8 @@ class Stages:
         return store.digest(data, self._spec, self.draft.stages["fit"], code)
 
     def _prepare(self) -> dict[str, Any]:
-        for task in self.tasks:
-            if task.options.diagnostics:
-                self.runner.observer.step(f"diagnosing {task.name}")
-                from fcast.data.diagnostics import write_diagnostics
-
-                folder = self.draft.folder / "diagnostics" / store.slug(task.name)
-                folder.mkdir(parents=True)
-                columns = task.schedule.training
-                training = task.dataset.panel.between(columns.start, columns.stop)
-                write_diagnostics(task.name, training, task.dataset.target, folder)
+        self.runner.observer.step("writing diagnostics")
+        shutil.copytree(self._diagnosed, self.draft.folder, dirs_exist_ok=True)
         return {}
 
     def _fit(self) -> dict[str, Any]:
@@ -145,7 +140,8 @@ class Stages:
                 included.append(entry)
             else:
                 entry.discard()
-        runner.run(included)
+        diagnosed = self.draft.earlier("prepare").get("key") == self._key("prepare")
+        runner.run(included, meanwhile=lambda: diagnosed or self._diagnosed)
         statuses = [entry.status() for entry in included]
         failed = any(status.failed for status in statuses)
         return {
@@ -170,13 +166,28 @@ class Stages:
         return {}
 
     def _has_fits_to_do(self) -> bool:
-        earlier = self.draft.previous.get("stages", {}).get("fit", {})
-        return self.runner.settings.force or not earlier.get("complete")
+        return self.runner.settings.force or not self.draft.earlier("fit").get("complete")
 
     def _summary(self) -> dict[str, Any] | None:
         if "evaluate" not in self.draft.stages:
             return None
         return dict(json.loads((self.draft.folder / "summary.json").read_bytes()))
+
+    @cached_property
+    def _diagnosed(self) -> Path:
+        """A folder with the diagnostics of each dataset's training part."""
+        aside = self.runner.scratch / "diagnosed"
+        aside.mkdir()
+        for task in self.tasks:
+            if task.options.diagnostics:
+                from fcast.data.diagnostics import write_diagnostics
+
+                folder = aside / "diagnostics" / store.slug(task.name)
+                folder.mkdir(parents=True)
+                columns = task.schedule.training
+                training = task.dataset.panel.between(columns.start, columns.stop)
+                write_diagnostics(task.name, training, task.dataset.target, folder)
+        return aside
 
     @cached_property
     def _spec(self) -> str:

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fcast.outcome import Outcome, Trial
-from fcast.panel import Floats, Ints
+from fcast.panel import Ints
 from fcast.scoring.assess import Assessment
 from fcast.scoring.csv_tables import labels_of
-from fcast.scoring.samples import intervals_of
+from fcast.scoring.samples import interval_columns
 from fcast.scoring.scorecard import Scorecard, why_undefined
 from fcast.spec.metrics import MetricOptions
 from fcast.wording import counted
@@ -65,21 +65,16 @@ def _coded(codes: Ints, texts: Any) -> Any:
 def _write_series(trials: Sequence[Trial], assessments: Sequence[Assessment], path: Path) -> None:
     scores = dict.fromkeys(labels_of(assessments), pa.float64())
     own = {"n_points": pa.int64(), **scores, "failure": pa.string(), "undefined": pa.string()}
-    keys = {
-        # An id column that is called `model`, say, must not pass for ours.
-        key: f"id_{key}" if key in _NAMES or key in own else key
-        for trial in trials
-        for key in trial.dataset.keys
-        if key != "series" or len(trial.dataset.keys) > 1
-    }
+    keys = {trial.name: trial.dataset.id_columns(_NAMES | own) for trial in trials}
     pieces = (
         {"dataset": trial.name, "model": outcome.model, "series": trial.dataset.panel.ids}
-        | {keys[key]: labels for key, labels in trial.dataset.keys.items() if key in keys}
+        | keys[trial.name]
         | _series_scores(outcome, assessment)
         for trial, assessment in zip(trials, assessments, strict=True)
         for outcome in trial.outcomes
     )
-    _write(path, _NAMES | dict.fromkeys(keys.values(), pa.string()) | own, pieces)
+    ids = {name: pa.string() for columns in keys.values() for name in columns}
+    _write(path, _NAMES | ids | own, pieces)
 
 
 def _series_scores(outcome: Outcome, assessment: Assessment) -> Piece:
@@ -138,18 +133,10 @@ def _forecasts(trial: Trial, outcome: Outcome) -> Iterator[Piece]:
             "forecast": outcome.points[rows],
         }
         if outcome.quantiles is not None:
-            grids |= _ends(outcome.quantiles[rows], trial)
+            grids |= interval_columns(outcome.quantiles[rows], trial.levels)
         piece = {name: np.broadcast_to(grid, made.shape)[made] for name, grid in grids.items()}
         names = {"dataset": trial.name, "model": outcome.model}
         yield piece | names | {"series": _coded(piece["series"], part.ids)}
-
-
-def _ends(quantiles: Floats, trial: Trial) -> dict[str, Floats]:
-    return {
-        f"{side}_{level:g}": end
-        for level, ends in intervals_of(quantiles, trial.levels).items()
-        for side, end in zip(("lo", "hi"), ends, strict=True)
-    }
 
 
 def _losses(assessment: Assessment) -> Iterator[Piece]:

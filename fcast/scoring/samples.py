@@ -51,6 +51,15 @@ def intervals_of(quantiles: Floats, levels: Sequence[float]) -> dict[float, tupl
     return {level: (quantiles[..., at], quantiles[..., -1 - at]) for level, at in depths.items()}
 
 
+def interval_columns(quantiles: Floats, levels: Sequence[float]) -> dict[str, Floats]:
+    """The same ends under their names in the tables: lo_80, hi_80 and so on."""
+    return {
+        f"{side}_{level:g}": end
+        for level, ends in intervals_of(quantiles, sorted(levels)).items()
+        for side, end in zip(("lo", "hi"), ends, strict=True)
+    }
+
+
 def evenly(rows: Ints, most: int) -> Ints:
     """At most so many of the rows, evenly spaced."""
     return rows[:: -(-len(rows) // most) or 1]
