@@ -84,7 +84,7 @@ class Draft:
                 f"{self.out / taken[0]} is in the way, and fcast did not write it. "
                 "Move it, or choose another --out."
             )
-        (self.folder / _MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
+        (self.folder / _MANIFEST).write_text(json.dumps(manifest, indent=2, sort_keys=True) + "\n", "utf-8")
         self.folder.rename(self.folder.with_name("ready"))
         _move_into_place(self.out)
 

@@ -4,6 +4,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+# As in a job. The test processes already fill the cores, and spinning threads would starve them.
+for library in ("OMP", "OPENBLAS"):
+    os.environ[f"{library}_NUM_THREADS"] = "1"
+
 settings.register_profile(
     "seeded",
     derandomize=True,
