@@ -14,8 +14,8 @@ from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from benchmarks import harness
 from fcast.data.fetch import fetch
-from fcast.models.arima import Order
-from fcast.models.arima_native import NativeArima
+from fcast.models.arima.estimate import Order
+from fcast.models.arima.native import NativeArima
 from fcast.models.protocol import Setup
 from fcast.panel import Panel
 from fcast.spec.load import load_spec

@@ -10,8 +10,8 @@ import numpy as np
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
 from benchmarks import harness, m3
-from fcast.models.ets import Ets
 from fcast.models.protocol import Setup
+from fcast.models.smoothing.ets import Ets
 from fcast.panel import Panel
 from fcast.spec.models.smoothing import EtsOptions
 

@@ -11,7 +11,7 @@ from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from fcast.kernels.arima_kalman import kalman
 from fcast.kernels.arima_likelihood import maximise
-from fcast.models.arima import Differencing, Order
+from fcast.models.arima.estimate import Differencing, Order
 
 STEPS = 15
 

@@ -8,8 +8,8 @@ from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from fcast.kernels.bsts_gibbs import predict, sample
 from fcast.kernels.bsts_states import draw_states, kalman_filter
-from fcast.models import bsts_components as parts
-from fcast.models.bsts_components import Structure
+from fcast.models.structural import bsts_components as parts
+from fcast.models.structural.bsts_components import Structure
 
 PERIODS = 40
 

@@ -4,8 +4,8 @@ from scipy import signal, stats
 
 from fcast import archive
 from fcast.errors import ModelError
-from fcast.models.bsts import BstsModel, effective_sample_size, mixture_quantiles
 from fcast.models.protocol import Setup
+from fcast.models.structural.bsts import BstsModel, effective_sample_size, mixture_quantiles
 from fcast.outcome import Curve
 from fcast.spec.models.structural import Bsts
 from tests.helpers import forecast_of, panel_of, seasonal_values

@@ -10,9 +10,9 @@ from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
 from fcast.errors import InputError, ModelError
 from fcast.kernels import ets as kernel
-from fcast.models.ets_forms import Form
-from fcast.models.ets_search import Estimates
 from fcast.models.protocol import Setup
+from fcast.models.smoothing.ets_forms import Form
+from fcast.models.smoothing.ets_search import Estimates
 from fcast.spec.models.catalog import parse_model
 from tests.helpers import forecast_of, model_of, panel_of, seasonal_values
 

@@ -7,8 +7,8 @@ from scipy.special import expit
 
 from fcast import archive
 from fcast.errors import ModelError
-from fcast.models.gam import GamModel
 from fcast.models.protocol import Setup
+from fcast.models.structural.gam import GamModel
 from fcast.outcome import Curve
 from fcast.spec.models.structural import Gam
 from tests.helpers import forecast_of, panel_of

@@ -63,8 +63,8 @@ class Arima(ArimaFamily):
 
     def implementation(self) -> Implementation:
         if self.engine == "native":
-            return _engine("native", "arima_native:NativeArima", ("numba",), 0.001)
-        return _engine("statsmodels", "arima_statsmodels:StatsmodelsArima", ("statsmodels",), 0.1)
+            return _engine("native", "native:NativeArima", ("numba",), 0.001)
+        return _engine("statsmodels", "statsmodels:StatsmodelsArima", ("statsmodels",), 0.1)
 
 
 class AutoArima(ArimaFamily):
@@ -109,15 +109,15 @@ class AutoArima(ArimaFamily):
 
     def implementation(self) -> Implementation:
         if self.engine == "native":
-            return _engine("native", "arima_search:NativeAutoArima", ("numba",), 0.005)
+            return _engine("native", "search:NativeAutoArima", ("numba",), 0.005)
         libraries = ("pmdarima", "statsmodels")
         seconds = 3.0 if self.seasonal else 0.5
-        return _engine("pmdarima", "arima_pmdarima:PmdarimaAutoArima", libraries, seconds)
+        return _engine("pmdarima", "pmdarima:PmdarimaAutoArima", libraries, seconds)
 
 
 def _engine(name: str, adapter: str, libraries: tuple[str, ...], seconds: float) -> Implementation:
     return Implementation(
-        adapter=f"fcast.models.{adapter}",
+        adapter=f"fcast.models.arima.{adapter}",
         engine=name,
         libraries=libraries,
         own_intervals=True,

@@ -47,8 +47,8 @@ class EngineOptions(ModelOptions):
 class SesOptions(EngineOptions):
     """Simple exponential smoothing: a level, with no trend or season."""
 
-    adapter = "fcast.models.ets:Ets"
-    statsmodels_adapter = "fcast.models.ets_statsmodels:HoltWinters"
+    adapter = "fcast.models.smoothing.ets:Ets"
+    statsmodels_adapter = "fcast.models.smoothing.ets_statsmodels:HoltWinters"
     seconds = 0.00005
 
     type: Literal["ses"] = "ses"
@@ -59,8 +59,8 @@ class SesOptions(EngineOptions):
 class HoltWintersOptions(EngineOptions):
     """Exponential smoothing of a level, a trend and a season, fitted by least squares."""
 
-    adapter = "fcast.models.ets:Ets"
-    statsmodels_adapter = "fcast.models.ets_statsmodels:HoltWinters"
+    adapter = "fcast.models.smoothing.ets:Ets"
+    statsmodels_adapter = "fcast.models.smoothing.ets_statsmodels:HoltWinters"
     seconds = 0.0003
 
     type: Literal["holt_winters"] = "holt_winters"
@@ -95,8 +95,8 @@ class HoltWintersOptions(EngineOptions):
 class EtsOptions(EngineOptions):
     """Exponential smoothing by maximum likelihood, with error, trend and season chosen by AICc."""
 
-    adapter = "fcast.models.ets:Ets"
-    statsmodels_adapter = "fcast.models.ets_statsmodels:Ets"
+    adapter = "fcast.models.smoothing.ets:Ets"
+    statsmodels_adapter = "fcast.models.smoothing.ets_statsmodels:Ets"
     statsmodels_intervals = True
     seconds = 0.0005
 
@@ -126,8 +126,8 @@ class EtsOptions(EngineOptions):
 class ThetaOptions(EngineOptions):
     """The Theta method: simple smoothing plus a share of the trend, seasonally adjusted."""
 
-    adapter = "fcast.models.theta:Theta"
-    statsmodels_adapter = "fcast.models.theta_statsmodels:Theta"
+    adapter = "fcast.models.smoothing.theta:Theta"
+    statsmodels_adapter = "fcast.models.smoothing.theta_statsmodels:Theta"
     statsmodels_intervals = True
     seconds = 0.00005
 
@@ -147,7 +147,7 @@ class ThetaOptions(EngineOptions):
 class SparseOptions(ModelOptions):
     """The base of the methods that smooth the size of demands apart from how often they come."""
 
-    adapter = "fcast.models.croston:Croston"
+    adapter = "fcast.models.smoothing.croston:Croston"
     libraries = ("numba",)
     takes_panels = True
     seconds = 0.000002

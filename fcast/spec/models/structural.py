@@ -11,7 +11,7 @@ from fcast.spec.models.base import CovariateOptions
 class Bsts(CovariateOptions):
     """Bayesian structural time series: trend, season, sparse AR and regression, by Gibbs draws."""
 
-    adapter = "fcast.models.bsts:BstsModel"
+    adapter = "fcast.models.structural.bsts:BstsModel"
     libraries = ("numba", "scipy")
     own_intervals = True
     seconds = 0.3
@@ -46,7 +46,7 @@ class Bsts(CovariateOptions):
 class Gam(CovariateOptions):
     """Generalised additive model: penalised smooths of the season, of time and of covariates."""
 
-    adapter = "fcast.models.gam:GamModel"
+    adapter = "fcast.models.structural.gam:GamModel"
     libraries = ("scipy",)
     own_intervals = True
     seconds = 0.03

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy.signal import lfilter
 from statsmodels.tsa.stattools import kpss as reference_kpss
 
-from fcast.models.arima_differences import kpss
+from fcast.models.arima.differences import kpss
 from fcast.models.protocol import Setup
 from tests.helpers import forecast_of, model_of, panel_of, seasonal_values
 

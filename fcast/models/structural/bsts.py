@@ -12,10 +12,10 @@ from scipy.special import ndtr, ndtri
 
 from fcast.errors import ModelError
 from fcast.kernels.bsts_gibbs import predict, sample
-from fcast.models import bsts_components as parts
-from fcast.models.bsts_components import Seasonal, Structure
 from fcast.models.protocol import Setup, require_observations
 from fcast.models.regressors import Regressors
+from fcast.models.structural import bsts_components as parts
+from fcast.models.structural.bsts_components import Seasonal, Structure
 from fcast.outcome import Curve, Finding
 from fcast.panel import Floats, Forecast, Future, Panel, Times
 from fcast.spec.models.structural import Bsts

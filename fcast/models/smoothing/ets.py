@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fcast.kernels.ets import LEVEL
-from fcast.models import ets_forms
-from fcast.models.ets_forms import WEIGHTS, SmoothingOptions
-from fcast.models.ets_search import Estimates, Search
 from fcast.models.protocol import Setup, normal_forecast
 from fcast.models.seasonality import Placing
+from fcast.models.smoothing import ets_forms
+from fcast.models.smoothing.ets_forms import WEIGHTS, SmoothingOptions
+from fcast.models.smoothing.ets_search import Estimates, Search
 from fcast.outcome import Finding
 from fcast.panel import Floats, Forecast, Future, Labels, Panel
 

@@ -10,10 +10,10 @@ from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
 from fcast.errors import ModelError
-from fcast.models import ets_forms
-from fcast.models.ets_forms import Form
 from fcast.models.protocol import Setup, normal_forecast
 from fcast.models.seasonality import completed
+from fcast.models.smoothing import ets_forms
+from fcast.models.smoothing.ets_forms import Form
 from fcast.outcome import Finding
 from fcast.panel import Floats, Forecast, Future, Panel
 from fcast.spec.models.smoothing import EtsOptions, HoltWintersOptions, SesOptions

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from fcast.kernels.stl import stl
-from fcast.models.arima import Differencing
-from fcast.models.arima_sample import bridged
+from fcast.models.arima.estimate import Differencing
+from fcast.models.arima.sample import bridged
 from fcast.panel import Floats
 from fcast.spec.models.arima import AutoArima
 

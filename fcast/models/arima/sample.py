@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from fcast.errors import ModelError
-from fcast.models.arima import Differencing, Estimate, Order, Terms
-from fcast.models.arima_design import Design
+from fcast.models.arima.design import Design
+from fcast.models.arima.estimate import Differencing, Estimate, Order, Terms
 from fcast.models.protocol import Setup, require_observations
 from fcast.panel import Floats, Ints, Panel
 from fcast.spec.models.arima import Arima, AutoArima

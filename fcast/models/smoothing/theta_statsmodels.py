@@ -10,9 +10,9 @@ import numpy as np
 from statsmodels.tsa.forecasting.theta import ThetaModel
 
 from fcast.errors import ModelError
-from fcast.models import theta
 from fcast.models.protocol import Setup
 from fcast.models.seasonality import Placing, completed, require_season
+from fcast.models.smoothing import theta
 from fcast.panel import Panel
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import betaincinv, expit, ndtri, stdtrit
 
 from fcast.errors import ModelError
-from fcast.models import gam_fitting
-from fcast.models.gam_fitting import Link, Problem, Solution
-from fcast.models.gam_smooths import Smooth
 from fcast.models.protocol import Setup, require_observations
 from fcast.models.regressors import Regressors
+from fcast.models.structural import gam_fitting
+from fcast.models.structural.gam_fitting import Link, Problem, Solution
+from fcast.models.structural.gam_smooths import Smooth
 from fcast.outcome import Curve, Finding
 from fcast.panel import Floats, Forecast, Future, Ints, Panel, Times
 from fcast.spec.models.structural import Gam

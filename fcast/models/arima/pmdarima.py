@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pmdarima
 
-from fcast.models.arima import NO_TERMS, Differencing, Estimate, Order
-from fcast.models.arima_design import Design
-from fcast.models.arima_sample import Sample, season_of
-from fcast.models.arima_statsmodels import FittedStatsmodels, library_errors, sarimax
+from fcast.models.arima.design import Design
+from fcast.models.arima.estimate import NO_TERMS, Differencing, Estimate, Order
+from fcast.models.arima.sample import Sample, season_of
+from fcast.models.arima.statsmodels import FittedStatsmodels, library_errors, sarimax
 from fcast.models.gaps import carry_forward
 from fcast.models.protocol import Setup
 from fcast.panel import Floats, Panel

@@ -11,8 +11,8 @@ from statsmodels.tsa.statespace import kalman_filter
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from fcast.errors import ModelError
-from fcast.models.arima import Estimate, FittedArima, Order
-from fcast.models.arima_sample import Sample, given_order
+from fcast.models.arima.estimate import Estimate, FittedArima, Order
+from fcast.models.arima.sample import Sample, given_order
 from fcast.models.protocol import Setup
 from fcast.panel import Floats, Panel
 from fcast.spec.models.arima import Arima

@@ -9,8 +9,8 @@ import numpy as np
 
 from fcast.kernels.arima_kalman import kalman
 from fcast.kernels.arima_likelihood import maximise
-from fcast.models.arima import Estimate, FittedArima, Order, Terms
-from fcast.models.arima_sample import Sample, bridged, given_order
+from fcast.models.arima.estimate import Estimate, FittedArima, Order, Terms
+from fcast.models.arima.sample import Sample, bridged, given_order
 from fcast.models.protocol import Setup
 from fcast.panel import Floats, Future, Panel
 from fcast.spec.models.arima import Arima

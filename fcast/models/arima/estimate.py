@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from fcast.errors import ModelError
-from fcast.models.arima_design import Design
+from fcast.models.arima.design import Design
 from fcast.models.protocol import normal_forecast
 from fcast.outcome import Finding
 from fcast.panel import Floats, Forecast, Future, Panel

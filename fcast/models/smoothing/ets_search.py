@@ -8,9 +8,9 @@ import numpy as np
 
 from fcast.kernels import ets as kernel
 from fcast.kernels.ets import ALPHA, BETA, GAMMA, INDICES, LEVEL, PHI, SLOPE
-from fcast.models.ets_forms import Form
 from fcast.models.gaps import row_means
 from fcast.models.seasonality import count_present, repeated, seasonal_indices, straight_lines
+from fcast.models.smoothing.ets_forms import Form
 from fcast.panel import Floats, Ints, Rows
 
 # Alpha, beta, gamma and phi. The likelihood often has several maxima, hence several starts.

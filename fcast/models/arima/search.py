@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from fcast.models.arima import NO_TERMS, Differencing, Estimate, Terms
-from fcast.models.arima_design import Design
-from fcast.models.arima_differences import choose_differencing
-from fcast.models.arima_native import FINE, ROUGH, FittedNative, Likelihood, resized, warm_up
-from fcast.models.arima_sample import Sample, season_of
+from fcast.models.arima.design import Design
+from fcast.models.arima.differences import choose_differencing
+from fcast.models.arima.estimate import NO_TERMS, Differencing, Estimate, Terms
+from fcast.models.arima.native import FINE, ROUGH, FittedNative, Likelihood, resized, warm_up
+from fcast.models.arima.sample import Sample, season_of
 from fcast.models.protocol import Setup, require_observations
 from fcast.panel import Floats, Panel
 from fcast.spec.models.arima import AutoArima

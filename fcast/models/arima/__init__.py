@@ -1,0 +1,1 @@
+"""ARIMA on three engines: `native`, `statsmodels` and `pmdarima`. Each gives an `Estimate`."""

@@ -1,0 +1,1 @@
+"""Exponential smoothing and its kin: ETS, Theta and Croston."""

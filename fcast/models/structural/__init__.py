@@ -1,0 +1,1 @@
+"""Models that are sums of named parts: BSTS and additive models."""
