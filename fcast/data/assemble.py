@@ -140,11 +140,7 @@ def _series_with_values(cells: Cells, notes: list[Note]) -> tuple[Cells, Bools]:
         )
     )
     cells = cells.take(kept[records.series])
-    keys = {name: labels[kept] for name, labels in records.keys.items()}
-    renumbered = replace(
-        cells.records, series=(np.cumsum(kept) - 1)[cells.records.series], keys=keys
-    )
-    return replace(cells, records=renumbered, firsts=cells.firsts[kept]), kept
+    return replace(cells, records=cells.records.renumbered(kept), firsts=cells.firsts[kept]), kept
 
 
 def _lay_out(cells: Cells, align: Align, ahead: int, consecutive: bool) -> tuple[Cells, Grid]:

@@ -11,7 +11,9 @@ import pyarrow.compute as pc
 from fcast.panel import Bools, Ints, Times
 
 _DAY_AND_CLOCK = (
-    r"(?s)^(?P<day>.*?)(?:(?:T|,? +)(?P<clock>\d{1,2}(?::\d\d|h\d\d| ?[AaPp][Mm]).*))?$"
+    r"(?s)^(?P<day>.*?)(?:(?:T|,? +)(?P<clock>\d{1,2}(?::\d\d|h\d\d| ?[AaPp][Mm]).*?))?"
+    # A range of dates stands for its start.
+    "(?: (?:-|\u2013|to) [0-9]+[-/.][0-9]+[-/.][0-9][0-9 :]*)?$"
 )
 CLOCK = re.compile(
     r"(?P<hour>\d\d?)(?:[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d+)?)?)?"

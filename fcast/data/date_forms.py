@@ -27,11 +27,13 @@ class Form(NamedTuple):
 YEAR = Form("years", "yearly")
 NAMED_SHORT = Form("month names with two-digit years", "monthly", "%b-%y")
 WEEK_NUMBERS = Form("year and week", "weekly")
+THIRTEENTH = Form("thirteenth months", "yearly")
+"""A year's total in some tables, but a slip or a four-week period in others."""
 SERIAL = Form("Excel day numbers", "daily")
 EPOCH = Form("Unix times", "daily")
 
 _ORDINALS = {"st", "nd", "rd", "th", "er", "re", "do", "ro", "to", "o", "a", "e"}
-_FILLERS = _ORDINALS | {"de", "del", "of", "year", "ano", "fy", "cy", "ending", "month", "mes"}
+_FILLERS = _ORDINALS | {"de", "del", "of", "y", "year", "ano", "fy", "cy", "ending", "month", "mes"}
 _FILLERS |= set("年月日")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _MARKERS = {"w": "W", "wk": "W", "week": "W", "semana": "W", "m": "P", "h": "H", "s": "H"}
@@ -124,6 +126,8 @@ def _candidates(shape: str, numbers: list[str], text: str) -> Candidates:
             year_first = kinds[0] == "Y" or (kinds == "nn" and len(numbers[0]) > len(numbers[1]))
             year, part = numbers if year_first else numbers[::-1]
             yield _marked(marker or "Q", year, int(part))
+    elif shape == "LY" and re.fullmatch(r"0\d\d", numbers[0]):
+        yield from _pairs("nY", numbers)
     elif shape == "MMY":
         yield Form("ranges of months", "monthly"), partial(_day, numbers[2], numbers[1], 1)
     elif len(numbers) == len(shape) == 2:
@@ -155,6 +159,9 @@ def _marked(marker: str, year: str, part: int) -> tuple[Form, Callable[[], datet
         "H": ("half-yearly", 6),
     }
     span, months = spans[marker]
+    if months * (part - 1) == 12:
+        # Month 13 and quarter 5 are the year as a whole.
+        return YEAR, partial(_day, year, 1, 1)
     return Form(f"{span} periods", span), partial(_day, year, months * (part - 1) + 1, 1)
 
 
@@ -165,6 +172,8 @@ def _pairs(shape: str, numbers: list[str]) -> Candidates:
         yield Form("year and month", "monthly"), partial(_day, year, part, 1)
         if "n" in shape:
             yield WEEK_NUMBERS, partial(_week, year, int(part))
+        if part == "13":
+            yield THIRTEENTH, partial(_day, year, 1, 1)
     if shape in ("Mn", "nM"):
         month, year = (first, second) if shape == "Mn" else (second, first)
         yield NAMED_SHORT, partial(_day, year, month, 1)

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from fcast.data.clocks import read_clocks, split_clocks
-from fcast.data.date_forms import WEEK_NUMBERS, lacks_year, readings
+from fcast.data.date_forms import THIRTEENTH, WEEK_NUMBERS, lacks_year, readings
 from fcast.data.date_vote import in_order, leading_forms, read_all, settle
 from fcast.data.table import Table, cast, distinct, quote
 from fcast.dataset import Note
@@ -51,9 +51,13 @@ class Stamps:
         cell = "" if pd.isna(column.iloc[row]) else str(column.iloc[row]).strip()
         like = f" like the others ({self.form})" if self.read.any() else " or a period number"
         problem = f"{quote(cell)} is not a date{like}" if cell else "is empty"
+        mend = (
+            "set `freq` to monthly if month 13 is the year's total"
+            if THIRTEENTH in readings(cell)
+            else "set `time` or `date_format` if it is right"
+        )
         return InputError(
-            f"{table.place(row)}: {column.name} {problem}.\n"
-            "Correct the cell, or set `time` or `date_format` if it is right."
+            f"{table.place(row)}: {column.name} {problem}.\nCorrect the cell, or {mend}."
         )
 
 
@@ -103,7 +107,11 @@ def _extent(key: str, text: str, times: Times) -> tuple[object, object]:
             raise InputError(f'`{key}` is "{text}", but the data has period numbers. Give one.')
         return int(text), int(text) + 1
     (day,), clock = split_clocks(pd.Series([text.upper()]))
-    found = {form: start for form, start in readings(day).items() if form != WEEK_NUMBERS}
+    found = {
+        form: start
+        for form, start in readings(day).items()
+        if form not in (WEEK_NUMBERS, THIRTEENTH)
+    }
     (seconds,), _, (read,) = read_clocks(clock)
     if not read or not found or (len(set(found.values())) > 1 and not re.match(r"\d{4}", day)):
         raise InputError(f'`{key}` is "{text}". Write it as in 2023, 2023-05 or 2023-05-31.')
@@ -157,6 +165,8 @@ def _written(column: pd.Series, table: Table, options: DataOptions) -> Stamps:
     days, clocks = split_clocks(texts)
     day_codes, day_texts = pd.factorize(days)
     forms = read_all(list(day_texts))
+    if not options.freq:
+        forms.pop(THIRTEENTH, None)
     numbers = _period_numbers(texts)
     dated = max((np.sum(~np.isnat(dates)) for dates in forms.values()), default=0)
     if not forms or dated < 0.8 * numbers.read.sum():

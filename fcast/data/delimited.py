@@ -1,12 +1,12 @@
 """Delimited text as a grid of cells, each row under its line number."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Callable
 
+import chardet
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -16,20 +16,20 @@ from fcast.dataset import Note
 from fcast.errors import InputError
 
 SEPARATORS = [",", ";", "\t", "|"]
-ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# Given every encoding to choose from, chardet takes a lone Western accent for Thai.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 SAMPLE_LINES = 60
+NO_TABLE = "is empty, or is not a CSV, Excel, Parquet, JSON Lines or .tsf file."
 
 
 def as_utf8(name: str, data: bytes, encoding: str | None, notes: list[Note]) -> bytes:
     """Text in any encoding as UTF-8 without a byte-order mark."""
-    if encoding is None and b"\0" not in data[:4] and _is_utf8(data):
-        return data.removeprefix(codecs.BOM_UTF8)
     if encoding is None:
-        import charset_normalizer
-
-        match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=9).best()
-        encoding = match.encoding if match else "utf-8"
-        notes.append(Note("inferred", f"{name} is in {encoding} (`source.encoding`)."))
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
+        if (encoding := found["encoding"]) is None:
+            raise InputError(f"{name} {NO_TABLE}")
+        if not encoding.lower().startswith("utf-8"):
+            notes.append(Note("inferred", f"{name} is in {encoding} (`source.encoding`)."))
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError as error:
@@ -39,18 +39,11 @@ def as_utf8(name: str, data: bytes, encoding: str | None, notes: list[Note]) -> 
         ) from error
 
 
-def _is_utf8(data: bytes) -> bool:
-    """Valid UTF-8 is no accident, though a detector may find another reading of it likelier."""
-    return data.isascii() or len(data.decode(errors="ignore").encode()) == len(data)
-
-
 def read_grid(name: str, text: bytes, separator: str | None) -> tuple[pd.DataFrame, str]:
     """Every row's cells, and the separator. A cell past the end of a short row is null."""
     lines = _first_lines(text)
     if not "".join(lines).strip() or "\0" in lines[0]:
-        raise InputError(
-            f"{name} is empty, or is not a CSV, Excel, Parquet, JSON Lines or .tsf file."
-        )
+        raise InputError(f"{name} {NO_TABLE}")
     separator = separator or _separator(lines)
     if separator == " " or any(f'{separator} "' in line for line in lines):
         text = _without_padding(text, separator)
@@ -77,16 +70,19 @@ def _without_padding(text: bytes, separator: str) -> bytes:
 
 
 def _separator(lines: list[str]) -> str:
+    """CleverCSV's choice among the separators in common use in the lines.
+
+    Offered spaces too, it splits dates such as 1 Jan 2023, so they are the last resort.
+    """
+    rows = [line for line in lines if re.search(r"\d", line)]
+    common = [mark for mark in SEPARATORS if 4 * sum(mark in row for row in rows) > len(rows)]
     sample = "\n".join(line for line in lines if line.strip())[:20_000].replace("\0", "")
-    present = [separator for separator in SEPARATORS if separator in sample]
-    if not present:
-        return " " if re.search(r"\d{4}\S* +-?\d", sample) else ","
-    if len(present) == 1:
-        return present[0]
+    if len(common) < 2:
+        return common[0] if common else " " if re.search(r"\d{4}\S* +-?\d", sample) else ","
     import clevercsv  # It takes longer to import than a million rows take to split.
 
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=present)
-    return dialect.delimiter if dialect and dialect.delimiter in present else present[0]
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=common)
+    return dialect.delimiter if dialect and dialect.delimiter in common else common[0]
 
 
 def _parse(text: bytes, separator: str, width: int) -> pd.DataFrame:

@@ -116,19 +116,27 @@ def _find_header(grid: pd.DataFrame, wanted: Sequence[str]) -> int:
         return int(fullness.argmax()) if fullness.any() else -1
     # A header may leave its corner empty.
     fullness += (fullness > 0) & ~filled[:record, in_use.argmax()]
+    sides = ~numbers[record] | np.array([_is_time(cell) for cell in cells[record]])
     blocks = np.cumsum(~filled.any(axis=1))
-    return max(
-        range(record),
-        key=lambda row: (fullness[row], named[row], blocks[row], _names_time(cells[row]), -row),
-    )
+
+    def merits(row: int) -> tuple[int, ...]:
+        time = _names_time(cells[row], sides)
+        months = len({cell for cell in cells[row, in_use] if lacks_year(cell)}) > 2
+        variety = len(set(cells[row]))
+        return months, fullness[row], named[row], blocks[row], time == 2, variety, time, -row
+
+    return max(range(record), key=merits)
 
 
-def _names_time(row: np.ndarray) -> int:
-    """2 for a cell such as Month, 1 for Sales month, and 0 for a fact: Release date, 2023-02-17."""
-    if len(row) > 1 and _is_time(row[1]):
+def _names_time(row: np.ndarray, sides: Bools) -> int:
+    """2 for a cell such as Month, 1 for Sales month, and 0 for a fact: Release date, 2023-02-17.
+
+    Only the `sides` count: over a column of values, Month is its frequency.
+    """
+    if len(row) > 1 and (row[1].isdecimal() or _is_time(row[1])):
         return 0
-    exact = any(names_only(cell, role) for cell in row for role in TIME_ROLES)
-    return exact + any(suggests(cell, *TIME_ROLES) for cell in row if len(cell.split()) <= 3)
+    exact = any(names_only(cell, *TIME_ROLES) for cell in row[sides])
+    return exact + any(suggests(cell, *TIME_ROLES) for cell in row[sides] if len(cell.split()) <= 3)
 
 
 def _names(grid: pd.DataFrame, row: int) -> list[str]:
@@ -141,8 +149,8 @@ def _names(grid: pd.DataFrame, row: int) -> list[str]:
     if years.isna().all():
         return names
     return [
-        f"{year} {name}" if pd.notna(year) and lacks_year(name) else name
-        for year, name in zip(years, names, strict=True)
+        f"{year} {name}" if pd.notna(year) and lacks_year(name) else name or upper
+        for year, upper, name in zip(years, above, names, strict=True)
     ]
 
 
@@ -160,7 +168,10 @@ def _refuse_overflow(body: Table, past_header: Bools) -> None:
     """A data row with more cells than the header has a separator inside a value."""
     for column in np.flatnonzero(past_header):
         for row in np.flatnonzero(_filled(body.frame[column])).tolist():
-            if is_number(body.frame.iloc[row].dropna().str.strip()).any():
+            cells = body.frame.iloc[row].dropna().str.strip()
+            if is_number(cells).any() and not (
+                cells.iloc[0] == "" and names_only(cells[column], "total")
+            ):
                 raise InputError(
                     f"{body.place(row)} has more cells than the header's {(~past_header).sum()}.\n"
                     f'Put values that hold a "{body.separator}" in quotes, or set '

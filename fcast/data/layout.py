@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from string import ascii_letters
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,8 @@ from fcast.data.date_forms import YEAR, lacks_year, readings
 from fcast.data.dates import PERIOD_NUMBER, refuse_fiscal_year
 from fcast.data.numbers import is_number, mostly_numbers
 from fcast.data.table import UNNAMED, Table, distinct, quote
-from fcast.data.time_columns import find_time, holds_years
-from fcast.data.vocabulary import names_only
+from fcast.data.time_columns import find_time, holds_dates, holds_years
+from fcast.data.vocabulary import TIME_ROLES, names_only, suggests
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.spec.dataset import DataOptions
@@ -26,6 +27,7 @@ def lengthen(table: Table, options: DataOptions, notes: list[Note]) -> Table:
         return table
     if len(table.names) == 1:
         return _numbered(table, notes) if not options.time else table
+    table = _with_groups_filled(table, options, notes)
     if any(map(table.has, options.target)):
         return table
     periods, kind = _period_columns(table)
@@ -48,7 +50,7 @@ def lengthen(table: Table, options: DataOptions, notes: list[Note]) -> Table:
         )
         return _melt(table, periods, options, notes, after=months[:1])
     # Years or numbers over a table that has times down its side are the ids of series.
-    if kind == "dates" or not down or (kind == "years" and table.frame[down].duplicated().any()):
+    if kind == "dates" or not down or (kind == "years" and not _has_own_times(table, down)):
         return _melt(table, periods, options, notes, ragged=kind == "numbers")
     return table
 
@@ -60,6 +62,27 @@ def _numbered(table: Table, notes: list[Note]) -> Table:
     time, lines = _free(table, "period"), table.frame.index
     frame = table.frame.assign(**{time: lines - lines[0] + 1})
     return replace(table, frame=frame, implied={"time": [time]})
+
+
+def _with_groups_filled(table: Table, options: DataOptions, notes: list[Note]) -> Table:
+    """A pivot table names each group once, in its first row, and may close it with a total."""
+    outer, inner = (table.frame[name] for name in table.names[:2])
+    if outer.dtype != "str" or outer.iloc[0] == "" or not (blank := outer == "").any():
+        return table
+    covariates = {table.column(n).name for n in (*options.known, *options.past) if table.has(n)}
+    labels = outer[~blank]
+    if outer.name in covariates or not labels.is_unique or labels.str.match(r"\s*\d").any():
+        return table
+    groups = outer.mask(blank).ffill()
+    pairs = pd.DataFrame({"group": groups, "inner": inner})[inner != ""]
+    if pairs.duplicated().any() or pairs["inner"].is_unique or blank.sum() < len(labels) / 4:
+        return table
+    totals = np.asarray(outer.isin([n for n in labels if suggests(n, "total")]) & (inner == ""))
+    text = f"An empty {outer.name} takes the one above it"
+    if count := int(totals.sum()):
+        text += f"; left out {counted(count, 'row')} of totals"
+    notes.append(Note("rows", f"{text}.", count))
+    return replace(table, frame=table.frame.assign(**{table.names[0]: groups})).take(~totals)
 
 
 def _period_columns(table: Table) -> tuple[list[str], str]:
@@ -83,8 +106,20 @@ def _period_columns(table: Table) -> tuple[list[str], str]:
 
 
 def _between(names: list[str], dated: list[str]) -> list[str]:
-    """A mistyped date among the periods stays one of them, so that it is reported."""
-    return names[names.index(dated[0]) : names.index(dated[-1]) + 1]
+    """A mistyped date among the periods stays one of them, so that it is reported.
+
+    A period's flags, such as Y2020F beside Y2020, do not.
+    """
+    periods = set(dated)
+    span = names[names.index(dated[0]) : names.index(dated[-1]) + 1]
+    return [n for n in span if n in periods or n.rstrip(f"{ascii_letters}_ ") not in periods]
+
+
+def _has_own_times(table: Table, down: list[str]) -> bool:
+    """Whether each row has a time of its own, and not just a row number."""
+    column = table.column(down[0])
+    told = suggests(down[0], *TIME_ROLES) or holds_dates(column) or holds_years(column)
+    return told and not table.frame[down].duplicated().any()
 
 
 def _lacks_years(table: Table, name: str) -> bool:

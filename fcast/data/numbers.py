@@ -13,13 +13,14 @@ from fcast.wording import counted
 
 _MARKS = r"""na n/a n.a. n.a #n/a #na <na> (na) nan null none nil missing \n - -- --- . .. ... : ?
     * ** x [x] [c] [z] (x) (d) nd n/d n.d. s/d s.d. #div/0! #value! #null! #num! #ref!"""
-MISSING = frozenset(["", "\u2013", "\u2014", "\u2026", *_MARKS.split()])
+_PHRASES = ("not available", "not applicable", "no data", "no data reported")
+MISSING = frozenset(["", *_PHRASES, "\u2013", "\u2014", "\u2026", *_MARKS.split()])
 
 _UNIT = (
     r"[A-Z]{0,2}[$£€¥₹₩₽₺₪₫฿₱₦]|%|\b(?:USD|EUR|GBP|BRL|CHF|JPY|CAD|AUD|MXN|INR|SEK|Bs|kr|zł)\b\.?"
 )
 # Footnote marks, and the letters for provisional, estimated, revised or a break in the series.
-_FLAG = r"(?:\s*(?:\*+|[¹²³]|[(\[][A-Za-z]{1,2}[)\]])| [bdepru]{1,3})$"
+_FLAG = r"(?:\s*(?:\*+|[¹²³]|[(\[][A-Za-z]{1,2}[)\]])| [b-fiprsuz]{1,3}|E)$"
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
 _GROUPED = "[1-9][0-9]{0,2}"
@@ -48,8 +49,10 @@ def mostly_numbers(column: pd.Series) -> bool:
     if column.dtype.kind in "iufM":
         return bool(column.dtype.kind != "M" and column.notna().any())
     sample = column if len(column) < 5000 else column.iloc[:: len(column) // 5000]
-    if sample.dtype == "str" and sample.str.fullmatch(r"-?[0-9]+(?:[.,][0-9]+)?").mean() > 0.5:
-        return True
+    if sample.dtype == "str":
+        plain = pc.match_substring_regex(pa.array(sample.array), "^-?[0-9]+([.,][0-9]+)?$")
+        if 2 * pc.sum(plain, min_count=0).as_py() > len(sample):
+            return True
     codes, texts = distinct(sample)
     return bool(2 * is_number(texts)[codes].sum() > (~is_missing(texts))[codes].sum())
 

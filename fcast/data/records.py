@@ -64,6 +64,11 @@ class Records:
             supplied=taken(self.supplied),
         )
 
+    def renumbered(self, kept: Bools) -> Self:
+        """These records, all of which are of the `kept` series, without the other series' ids."""
+        keys = {name: labels[kept] for name, labels in self.keys.items()}
+        return replace(self, series=(np.cumsum(kept) - 1)[self.series], keys=keys)
+
     def describe(self, series: int) -> str:
         """A series as a message names it: store "A", item "7"."""
         ids = [f"{name} {quote(labels[series])}" for name, labels in self.keys.items()]

@@ -1,7 +1,7 @@
 """Which columns hold the values and which the ids, where the spec does not say."""
 
-import re
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from fcast.data.calendars import HOUR
 from fcast.data.numbers import mostly_numbers
 from fcast.data.reader import FILE_COLUMN
 from fcast.data.table import UNNAMED, Table, distinct, listing
-from fcast.data.time_columns import counts_rows
+from fcast.data.time_columns import counts_rows, holds_dates
 from fcast.data.vocabulary import TARGETS, TIME_ROLES, names_only, suggests, words
 from fcast.errors import InputError
 from fcast.panel import Ints, Times
@@ -30,9 +30,10 @@ def unclaimed(table: Table, options: DataOptions, supplied: Sequence[str] = ()) 
 
 def find_target(table: Table, names: Sequence[str], stacked: bool) -> list[str]:
     """The column to forecast, or all the columns as series unless the rows are `stacked`."""
-    numeric = [name for name in names if mostly_numbers(table.frame[name])]
-    measures = [name for name in numeric if _is_measure(table.frame[name])] or numeric
-    varying = [name for name in measures if len(table.frame[name].unique()) > 1]
+    numeric = {name: column for name in names if mostly_numbers(column := table.frame[name])}
+    measures = [name for name, column in numeric.items() if _is_measure(column)] or [*numeric]
+    varies = (name for name in measures if numeric[name].nunique(dropna=False) > 1)
+    varying = list(islice(varies, None if stacked else 2))
     if len(varying) == 1 or (varying and stacked):
         measures = varying
     if not measures:
@@ -52,12 +53,10 @@ def find_target(table: Table, names: Sequence[str], stacked: bool) -> list[str]:
 
 def usual_target(names: Sequence[str], loosely: bool) -> str | None:
     """The column whose whole name, or loosely a word of it, is usual for a target."""
-    for pattern in TARGETS:
-        whole = [name for name in names if re.fullmatch(pattern, " ".join(words(name)))]
-        partly = [
-            name for name in names if any(re.fullmatch(pattern, word) for word in words(name))
-        ]
-        if len(found := whole or (partly if loosely else [])) == 1:
+    for usual in (set(text.split("|")) for text in TARGETS):
+        whole = [name for name in names if " ".join(words(name)) in usual]
+        partly = (name for name in names if loosely and not usual.isdisjoint(words(name)))
+        if len(found := whole or list(partly)) == 1:
             return found[0]
     return None
 
@@ -104,12 +103,15 @@ def _id_candidates(table: Table, names: Sequence[str]) -> list[str]:
         for name in head
         if name != usual_target([name], loosely=False)
         and head[name].dtype.kind != "M"
-        and not any(names_only(name, role) for role in TIME_ROLES)
+        and not names_only(name, *TIME_ROLES)
         and not (name in numeric and distinct(head[name])[1].str.contains(r"\d[.,]\d").any())
     ]
-    return sorted(
-        candidates, key=lambda n: (n == FILE_COLUMN, n in numeric and not suggests(n, "id"))
-    )
+
+    def drawbacks(name: str) -> tuple[bool, bool]:
+        odd = name in numeric or (head[name] == "").any() or holds_dates(head[name])
+        return name == FILE_COLUMN, odd and not suggests(name, "id")
+
+    return sorted(candidates, key=drawbacks)
 
 
 def _with_groups(table: Table, ids: Sequence[str], codes: dict[str, Ints]) -> list[str]:
@@ -137,7 +139,7 @@ def _is_measure(column: pd.Series) -> bool:
         return not counts_rows(column) and (column != "").mean() > 0.5
     if name[-1:].isdigit():
         return not name.startswith("Unnamed")
-    return "id" not in words(name) and not any(names_only(name, r) for r in ("id", *TIME_ROLES))
+    return "id" not in words(name) and not names_only(name, "id", *TIME_ROLES)
 
 
 def are_stacked(times: Times) -> bool:

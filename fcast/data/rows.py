@@ -1,18 +1,20 @@
 """Telling rows of data from the totals, codes and footnotes around them."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 
 from fcast.data.date_forms import lacks_year
 from fcast.data.dates import Stamps, read_stamps, within
-from fcast.data.numbers import is_missing, is_number
-from fcast.data.table import Table, distinct, quote
+from fcast.data.numbers import is_missing, is_number, read_numbers
+from fcast.data.table import UNNAMED, Table, distinct, quote
 from fcast.data.time_columns import time_column
 from fcast.data.vocabulary import suggests
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.panel import Bools
-from fcast.spec.dataset import DataOptions
+from fcast.spec.dataset import DataOptions, column_key
 from fcast.wording import counted
 
 
@@ -25,6 +27,7 @@ def dated_rows(table: Table, options: DataOptions, notes: list[Note]) -> tuple[T
         refused = undated.copy()
         if stamps.read.any():
             refused[undated] = ~_is_furniture(table, column, undated, options)
+            _refuse_second_table(table.take(undated), options)
         if refused.any():
             raise stamps.refuse(table, column, refused)
         _note(table, column, undated, "without a date", notes)
@@ -61,6 +64,7 @@ def _is_furniture(table: Table, column: pd.Series, undated: Bools, options: Data
         )
         if name in values and name not in times:
             valued |= is_number(cells)[cell_codes]
+            total |= (labels == "").to_numpy()[codes] & _sums_the_rest(table, name, undated)
     mistyped = (
         labels.str.fullmatch(r"\d[\d/.: T-]{5,}").to_numpy() | labels.map(lacks_year).to_numpy()
     )
@@ -70,6 +74,35 @@ def _is_furniture(table: Table, column: pd.Series, undated: Bools, options: Data
     above = lines[undated] < dated.min()
     apart = lines[undated] > dated.max() + 1
     return np.asarray(total | (~mistyped[codes] & (~valued | (worded[codes] & (above | apart)))))
+
+
+def _sums_the_rest(table: Table, name: str, undated: Bools) -> Bools:
+    """For each row without a date: whether it is the first or last, and the dated rows' sum."""
+    sums = np.zeros(len(table), bool)
+    ends = [row for row in (0, -1) if undated[row]]
+    if ends and is_number(distinct(table.frame[name].iloc[ends])[1]).any():
+        with suppress(InputError):
+            values = read_numbers(table, name, [])
+            whole = np.nansum(values[~undated])
+            sums[ends] = np.isclose(values[ends], whole) & (
+                whole > np.nanmax(values[~undated], initial=0)
+            )
+    return sums[undated]
+
+
+def _refuse_second_table(undated: Table, options: DataOptions) -> None:
+    """A header that comes again is a new page, but under other names a new table."""
+    if undated.melted or len(options.time) > 1:
+        return
+    time = str(undated.column(options.time[0]).name)
+    named = [name for name in undated.names if not name.startswith(UNNAMED)]
+    for row in np.flatnonzero(undated.matches({time: [time]})).tolist():
+        for name, cell in undated.frame.iloc[row][named].dropna().items():
+            if not column_key(name).startswith(column_key(str(cell))):
+                raise InputError(
+                    f"{undated.place(row)}: a second table begins, with {quote(cell)} in place of "
+                    f"{quote(name)}.\nSave each table in a file of its own."
+                )
 
 
 def _note(table: Table, column: pd.Series, rows: Bools, reason: str, notes: list[Note]) -> None:

@@ -21,23 +21,23 @@ PARTS = ("year", "quarter", "month", "week", "day", "hour")
 
 def find_time(table: Table, names: Sequence[str]) -> list[str]:
     """The columns among `names` that tell the time; none where no column can."""
-    sample = table.frame.iloc[_sample_rows(len(table))]
     likely = [n for i, n in enumerate(names) if i < SAMPLE_COLUMNS or suggests(n, *TIME_ROLES)]
-    kinds = {name: _kind(sample[name], name == names[0]) for name in likely[: 2 * SAMPLE_COLUMNS]}
+    sample = table.frame[likely[: 2 * SAMPLE_COLUMNS]].iloc[_sample_rows(len(table))]
+    kinds = {name: _kind(sample[name], name == names[0]) for name in sample}
 
     def best(kind: str, role: str | None = None) -> list[str]:
         found = [n for n in kinds if kinds[n] == kind and (role is None or names_only(n, role))]
-        found.sort(key=lambda name: (sample[name].nunique() < 2, not names_only(name, "time")))
-        return found[:1]
+        return sorted(found, key=lambda name: _drawbacks(sample[name]))[:1]
 
     def part(role: str) -> list[str]:
         return best("number", role) or best("yearless", role)
 
     clock = best("clock") or part("hour")
-    if date := best("date"):
+    date, year = best("date"), best("year")
+    if date and not (year and _dates_the_file(sample[date[0]], sample[year[0]])):
         timed = split_clocks(distinct(sample[date[0]])[1])[1].nunique() > 1
         return date + ([] if timed else clock)
-    if year := best("year"):
+    if year:
         month = part("month") or best("yearless")
         if month and (day := part("day")):
             return year + month + day + clock
@@ -77,6 +77,10 @@ def holds_years(column: pd.Series) -> bool:
     return _kind(column.head(SAMPLE_ROWS), first=True) == "year"
 
 
+def holds_dates(column: pd.Series) -> bool:
+    return _kind(column.head(SAMPLE_ROWS), first=False) == "date"
+
+
 def _marked(name: str, part: pd.Series, alone: bool) -> pd.Series:
     whole = part.str.fullmatch(r"\d\d?")
     if suggests(name, "hour"):
@@ -87,6 +91,18 @@ def _marked(name: str, part: pd.Series, alone: bool) -> pd.Series:
     if suggests(name, "week") or (largest > 13 and not suggests(name, "day")):
         return part.mask(whole, "W" + part)
     return part.mask(whole, "Q" + part) if suggests(name, "quarter") or largest == 4 else part
+
+
+def _drawbacks(column: pd.Series) -> tuple[bool, bool, bool]:
+    """What speaks against a column as the time: one value, an unusual name, empty cells."""
+    empty = column.isna() | (column == "")
+    return column.nunique() < 2, not names_only(str(column.name), "time"), empty.mean() > 0.02
+
+
+def _dates_the_file(dates: pd.Series, years: pd.Series) -> bool:
+    """Whether dates tell when the rows were published, and so vary less than their years."""
+    named = names_only(str(years.name), "time", "year")
+    return bool(named and dates.nunique() < max(years.nunique(), 2))
 
 
 def _sample_rows(count: int) -> np.ndarray:

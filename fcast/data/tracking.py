@@ -183,9 +183,7 @@ def _shares(
         )
     short = ~kept & (lengths > 0)
     tally(notes, "series", short, "series", f"with under {least} periods left out (`min_periods`)")
-    shares = shares.take(kept[shares.series])
-    keys = {name: labels[kept] for name, labels in shares.keys.items()}
-    return replace(shares, series=(np.cumsum(kept) - 1)[shares.series], keys=keys, past={}), kept
+    return replace(shares.take(kept[shares.series]).renumbered(kept), past={}), kept
 
 
 def _covariates(

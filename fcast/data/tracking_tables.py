@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from fcast.data.dates import read_stamps
 from fcast.data.reader import FILE_COLUMN, read_table
-from fcast.data.table import Table
+from fcast.data.table import Table, quote
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.panel import Bools, Floats, Ints, Times
@@ -48,8 +48,9 @@ class Timeline:
         if wrong.any():
             row = int(wrong.argmax())
             raise InputError(
-                f'{table.place(row)}: {column.name} "{column.iloc[row]}" is not a date and time '
-                "like the others.\nCorrect or empty the cell, or set `date_format` if it is right."
+                f"{table.place(row)}: {column.name} {quote(column.iloc[row])} is not a date and "
+                "time like the others.\nCorrect or empty the cell, or set `date_format` if it is "
+                "right."
             )
         if unread.all():
             return np.full(len(table), np.nan)
@@ -130,8 +131,8 @@ def _without_repeats(table: Table, key: Sequence[str], notes: list[Note]) -> Tab
             row = repeats[differs.argmax()]
             shown = keys[row].as_py().replace("\x1f", ", ")
             raise InputError(
-                f'{table.place(firsts[row], row)}: {", ".join(key)} "{shown}" has two rows that '
-                f"differ in {name}.\nKeep one of them, as each key may have only one row."
+                f"{table.place(firsts[row], row)}: {', '.join(key)} {quote(shown)} has two rows "
+                f"that differ in {name}.\nKeep one of them, as each key may have only one row."
             )
     tally(notes, "repeated", len(repeats), "row", f"of {table.name} left out as repeats")
     return table.take(firsts == np.arange(len(table)))

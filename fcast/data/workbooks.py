@@ -11,11 +11,13 @@ from fcast.data.table import listing
 from fcast.errors import InputError
 from fcast.spec.dataset import column_key
 
+MOST_CELLS = 5_000_000
+MOST_CELLS_A_BYTE = 50
+"""A sheet that is over both limits is nearly all empty: a filled cell takes a few bytes."""
+
 
 def read_sheet(name: str, data: bytes, sheet: str | None) -> tuple[pd.DataFrame, str]:
     """The cells and name of the sheet asked for, or of the one visible sheet with a table."""
-    # calamine reads merged cells in every format but OpenDocument's.
-    merges = b"opendocument" not in data[:100]
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if sheet is not None:
@@ -24,9 +26,9 @@ def read_sheet(name: str, data: bytes, sheet: str | None) -> tuple[pd.DataFrame,
                 raise InputError(
                     f'{name} has no sheet "{sheet}", only {listing(book.sheet_names)}.'
                 )
-            return _grid(book, chosen[0], merges), chosen[0]
+            return _grid(book, chosen[0], name, data), chosen[0]
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        grids = {found: _grid(book, found, merges) for found in visible or book.sheet_names}
+        grids = {found: _grid(book, found, name, data) for found in visible or book.sheet_names}
     except CalamineError as error:
         raise InputError(f"{name} cannot be opened as a workbook: {error}.") from error
     tables = [found for found, grid in grids.items() if holds_table(grid)] or [*grids]
@@ -38,9 +40,23 @@ def read_sheet(name: str, data: bytes, sheet: str | None) -> tuple[pd.DataFrame,
     return grids[tables[0]], tables[0]
 
 
-def _grid(book: CalamineWorkbook, sheet: str, merges: bool) -> pd.DataFrame:
+def _grid(book: CalamineWorkbook, sheet: str, name: str, data: bytes) -> pd.DataFrame:
     """A label merged over several rows belongs to each of them."""
-    worksheet = book.get_sheet_by_name(sheet, load_merged_cells=merges)
+    # calamine reads merged cells in every format but OpenDocument's.
+    merges = b"opendocument" not in data[:100]
+    stray = "Delete the stray cells far from the table, or save the table as CSV."
+    try:
+        worksheet = book.get_sheet_by_name(sheet, load_merged_cells=merges)
+    except CalamineError as error:
+        if "limit" not in str(error):
+            raise
+        raise InputError(f"{name}, sheet {sheet}: {error}.\n{stray}") from error
+    height, width = (last + 1 for last in worksheet.end or (0, 0))
+    if height * width > max(MOST_CELLS, MOST_CELLS_A_BYTE * len(data)):
+        raise InputError(
+            f"{name}, sheet {sheet} reaches row {height:,} and column {width:,}, but is nearly "
+            f"empty.\n{stray}"
+        )
     rows = worksheet.to_python(skip_empty_area=False) or [[""]]
     cells = [[_text(cell) for cell in row] for row in rows]
     for (top, left), (bottom, right) in (worksheet.merged_cell_ranges or []) if merges else []:

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from fcast.data import archives
+from fcast.data.delimited import as_utf8
 from fcast.errors import InputError
 from tests.data.tables import notes, only, rows, times, values
 
@@ -143,6 +144,51 @@ ONE_SERIES = {
         2024-01,13
         2024-02,14
         """,
+    "spaces under a title with a comma": """
+        # Units, monthly
+        when  y
+        2023-11  11
+        2023-12  12
+        2024-01  13
+        2024-02  14
+        """,
+    "dates with spaces": """
+        Sale day|Units sold
+        1 Nov 2023|11
+        1 Dec 2023|12
+        1 Jan 2024|13
+        1 Feb 2024|14
+        """,
+    "month 13": "year,period,y\n2023,M11,11\n2023,M12,12\n2023,M13,9\n2024,M01,13\n2024,M02,14",
+    "three-digit periods": "Period;Qty\n011.2023;11\n012.2023;12\n001.2024;13\n002.2024;14\n",
+    "ranges of days": """
+        Month,Units
+        01.11.2023 - 30.11.2023,11
+        01.12.2023 - 31.12.2023,12
+        01.01.2024 - 31.01.2024,13
+        01.02.2024 - 29.02.2024,14
+        """,
+    "an unlabelled total": "Month,Units\n2023-11,11\n2023-12,12\n2024-01,13\n2024-02,14\n,50\n",
+    "a total labelled at its end": """
+        Month,Units
+        ,48,Grand total
+        2023-11,11
+        2023-12,12
+        2024-01,13
+        2024-02,14
+        """,
+    "year totals between months": """
+        ,2023,,2023 Total,2024,,2024 Total,Grand Total
+        Row Labels,Nov,Dec,,Jan,Feb,,
+        North,11,12,23,13,14,27,50
+        """,
+    "a part-filled date beside a full one": """
+        paid,made,units
+        2023-11-20,2023-11-01,11
+        ,2023-12-01,12
+        2024-01-09,2024-01-01,13
+        2024-02-05,2024-02-01,14
+        """,
     "subtotals": "Month,Units\n2023-11,11\n2023-12,12\nTotal 2023,23\n2024-01,13\n2024-02,14\n",
 }
 
@@ -169,6 +215,31 @@ TWO_SERIES = {
         """,
     "annotated years": "name,2021 [YR2021],2022 [YR2022],2023 [YR2023]\na,1,2,3\nb,4,5,6\n",
     "numbered columns": "id,d_1,d_2,d_3\na,1,2,3\nb,4,5,6\n",
+    "row numbers beside years": ",shop,2021,2022,2023\n0,a,1,2,3\n1,b,4,5,6\n",
+    "a flag beside each year": "shop,Y2021,Y2021F,Y2022,Y2022F,Y2023\na,1,A,2,E,3\nb,4,A,5,A,6\n",
+    "dates of publication": "updated,geo,TIME_PERIOD,OBS_VALUE\n"
+    + "".join(f"2024-03-1{n // 3},{'ab'[n // 3]},{2021 + n % 3},{n + 1}\n" for n in range(6)),
+    "each group named once": """
+        shop,year,units
+        a,2021,1
+        ,2022,2
+        ,2023,3
+        a Total,,6
+        b,2021,4
+        ,2022,5
+        ,2023,6
+        b Total,,15
+        Grand Total,,21
+        """,
+    "metadata under the names": """
+        ,a,b
+        Data Type,FLOW,FLOW
+        Frequency,Year,Year
+        Collection Month,1,1
+        2021,1,4
+        2022,2,5
+        2023,3,6
+        """,
     "plain numbers across": "id,1,2,3\na,1,2,3\nb,4,5,6\n",
 }
 
@@ -230,6 +301,8 @@ def test_names_match_whatever_their_case_and_spacing(read):
         ),
         ("name,size\nx,1.5\ny,2.5\n", {}, "no column of dates"),
         ("date,units\n", {}, "no rows"),
+        ("day,old\n1,5\n2,6\n\nday,new\n1,7\n2,8\n", {}, 'line 5: a second table.*"new"'),
+        ("d,y\n2024-01,1\n2024-02,2\n2024-03,3\n,5\n", {}, "line 5: d is empty"),
         ("month\n2024-01\n2024-02\n", {}, "no column of numbers"),
         ("p,y\n2023/24,\nNov,1\nDec,2\nJan,3\n", {}, "fiscal year"),
         ("year,Nov,Dec,Jan\n2022,1,2,3\n2023,4,5,6\n", {}, "fiscal year"),
@@ -245,6 +318,13 @@ def test_names_match_whatever_their_case_and_spacing(read):
 def test_a_file_that_cannot_be_read_is_refused_with_its_cause(read, text, keys, message):
     with pytest.raises(InputError, match=message):
         read(text, **keys)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("word", ["Almería", "März", "12 €", "Ñ"])
+def test_a_lone_accent_far_into_a_file_is_read_rightly(word, encoding):
+    text = "2024-01,north,1\n" * 20_000 + f"2024-01,{word},1\n"
+    assert as_utf8("sales.csv", text.encode(encoding), None, []) == text.encode()
 
 
 def test_an_encoding_that_is_not_detected_can_be_named(read):
@@ -364,6 +444,44 @@ def test_text_cells_that_may_be_thousands_are_not_guessed(read):
 def test_a_merged_id_belongs_to_all_its_rows(read):
     table = [["shop", "year", "y"], ["a", 2022, 1], [None, 2023, 2], ["b", 2022, 3], ["b", 2023, 4]]
     assert values(read(workbook("A2:A3", Data=table), "a.xlsx")) == {"a": [1, 2], "b": [3, 4]}
+
+
+@pytest.mark.parametrize("cell", ["Z300000", "XFD1048576"])
+def test_a_stray_cell_far_from_the_table_is_refused(read, cell):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=[["year", "y"], [2022, 1], [2023, 2]])))
+    book["Data"][cell] = "x"
+    book.save(stream := io.BytesIO())
+    with pytest.raises(InputError, match=r"sheet Data.*\nDelete the stray cells"):
+        read(stream.getvalue(), "a.xlsx")
+
+
+def test_a_bare_month_13_is_left_out_only_on_request(read):
+    text = "id,YYYYMM,y\n" + "".join(f"a,{202300 + month},{month}\n" for month in range(1, 14))
+    with pytest.raises(InputError, match=r"line 14.*\n.*`freq` to monthly"):
+        read(text)
+    assert only(read(text, freq="monthly")) == list(range(1, 13))
+
+
+def test_a_pivot_table_loses_its_subtotals_and_keeps_its_groups(read):
+    text = """
+        Region,Item,2021,2022,2023,Grand Total
+        North,a,1,2,3,6
+        ,b,3,4,5,12
+        North Total,,4,6,8,18
+        South,a,5,6,7,18
+        South Total,,5,6,7,18
+        Grand Total,,9,12,15,36
+        """
+    dataset = read(text)
+    assert values(dataset) == {"North/a": [1, 2, 3], "North/b": [3, 4, 5], "South/a": [5, 6, 7]}
+    assert "3 rows of totals" in notes(dataset)
+
+
+def test_a_sparse_label_in_the_first_column_is_not_filled_down(read):
+    text = "event,id,d,y\nfair,a,2024-01,1\n,a,2024-02,2\n,b,2024-01,3\n,b,2024-02,4\n"
+    dataset = read(text, series="id", known="event")
+    assert dataset.panel.known["event"].tolist()[0][0] == 0
+    assert pd.isna(dataset.panel.known["event"]).sum() == 3
 
 
 def test_dropped_rows_are_counted_in_the_notes(read):
