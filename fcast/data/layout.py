@@ -14,7 +14,7 @@ from fcast.data.dates import PERIOD_NUMBER, refuse_fiscal_year
 from fcast.data.numbers import is_number, mostly_numbers
 from fcast.data.table import UNNAMED, Table, distinct, quote
 from fcast.data.time_columns import find_time, holds_dates, holds_years
-from fcast.data.vocabulary import TIME_ROLES, names_only, suggests
+from fcast.data.vocabulary import TIME_ROLES, names_only, suggests, words
 from fcast.dataset import Note
 from fcast.errors import InputError
 from fcast.spec.dataset import DataOptions
@@ -75,7 +75,7 @@ def _with_groups_filled(table: Table, options: DataOptions, notes: list[Note]) -
         return table
     groups = outer.mask(blank).ffill()
     pairs = pd.DataFrame({"group": groups, "inner": inner})[inner != ""]
-    if pairs.duplicated().any() or pairs["inner"].is_unique or blank.sum() < len(labels) / 4:
+    if pairs.duplicated().any() or pairs["inner"].is_unique or blank[inner != ""].mean() < 0.2:
         return table
     totals = np.asarray(outer.isin([n for n in labels if suggests(n, "total")]) & (inner == ""))
     text = f"An empty {outer.name} takes the one above it"
@@ -181,10 +181,14 @@ def _without_notes(table: Table, periods: list[str], notes: list[Note]) -> Table
     def is_series(row: int) -> bool:
         return bool(is_number(distinct(values.iloc[row].astype(str))[1]).any())
 
+    def is_total(row: int) -> bool:
+        worded = [label for label in map(str, labels.iloc[row].dropna()) if words(label)]
+        return any(names_only(label, "total") for label in worded[:1])
+
     rows = range(len(table))
     first = next(filter(is_series, rows), 0)
     last = next(filter(is_series, reversed(rows)), rows[-1])
-    if last > first + 1 and any(names_only(str(cell), "total") for cell in labels.iloc[last][:1]):
+    while last > first + 1 and is_total(last):
         last -= 1
     if count := len(table) - (last + 1 - first):
         example = table.place(0 if first else last + 1)

@@ -215,6 +215,8 @@ TWO_SERIES = {
         """,
     "annotated years": "name,2021 [YR2021],2022 [YR2022],2023 [YR2023]\na,1,2,3\nb,4,5,6\n",
     "numbered columns": "id,d_1,d_2,d_3\na,1,2,3\nb,4,5,6\n",
+    "two rows of totals": "Sum,shop,2021,2022,2023\n6,a,1,2,3\n15,b,4,5,6\n"
+    "21,Total,5,7,9\n10.5,Average,2.5,3.5,4.5\n",
     "row numbers beside years": ",shop,2021,2022,2023\n0,a,1,2,3\n1,b,4,5,6\n",
     "a flag beside each year": "shop,Y2021,Y2021F,Y2022,Y2022F,Y2023\na,1,A,2,E,3\nb,4,A,5,A,6\n",
     "dates of publication": "updated,geo,TIME_PERIOD,OBS_VALUE\n"
