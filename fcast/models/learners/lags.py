@@ -3,6 +3,7 @@
 import numpy as np
 
 from fcast.errors import ModelError
+from fcast.models.seasonality import count_present
 from fcast.panel import Floats, Ints
 from fcast.spec.models.learners import LearnerOptions
 
@@ -13,7 +14,10 @@ _NEAR_LAGS = 14
 def choose_lags(options: LearnerOptions, scores: Floats, season: int) -> Ints:
     """The lags that the options ask for, rising. `scores` are the series' z-scores."""
     if options.lags is None:
-        lags = _usual_lags(scores, season, options.most_correlated or 1)
+        lengths = count_present(scores)
+        lags = _usual_lags(int(lengths.max()), season, options.most_correlated or 1)
+        if options.most_correlated is None:
+            return _affordable(lags, lengths, season, options.windows_per_lag)
     elif isinstance(options.lags, int):
         lags = np.arange(1, options.lags + 1)
     else:
@@ -26,13 +30,20 @@ def choose_lags(options: LearnerOptions, scores: Floats, season: int) -> Ints:
     return np.sort(lags[np.argsort(-strengths, kind="stable")[: options.most_correlated]])
 
 
-def _usual_lags(scores: Floats, season: int, at_least: int) -> Ints:
+def _usual_lags(longest: int, season: int, at_least: int) -> Ints:
     """A season and one more, which shows the change since last season; within half the history."""
-    longest = int(np.count_nonzero(~np.isnan(scores), axis=1).max())
     lags = np.arange(1, max(min(max(season + 1, 4), longest // 2), at_least) + 1)
     if season > _LONG_SEASON:
         return lags[(lags <= max(_NEAR_LAGS, at_least)) | (lags >= season - 1)]
     return lags
+
+
+def _affordable(lags: Ints, lengths: Ints, season: int, windows_per_lag: int) -> Ints:
+    """Drop lags until each has its windows: the furthest first, but the seasonal ones last."""
+    kept = sorted(lags.tolist(), key=lambda lag: (lag not in (1, season, season + 1), lag))
+    while kept[1:] and np.maximum(lengths - max(kept), 0).sum() < windows_per_lag * len(kept):
+        kept.pop()
+    return np.sort(kept)
 
 
 def _correlation(later: Floats, earlier: Floats) -> float:

@@ -15,6 +15,7 @@ from fcast.models.gaps import carry_forward
 from fcast.models.learners.features import Column, Features, Table
 from fcast.models.learners.windows import Windows, scaled
 from fcast.models.protocol import Fitted, Setup, explained
+from fcast.models.seasonality import count_present
 from fcast.outcome import Finding
 from fcast.panel import Bools, Floats, Forecast, Future, Ints, Panel
 from fcast.spec.models.learners import LearnerOptions
@@ -231,8 +232,8 @@ def _blocks(count: int, width: int) -> list[slice]:
 
 
 def _too_short(history: Panel, reach: int, steps: int) -> str:
-    longest = np.count_nonzero(~np.isnan(history.values), axis=1).max()
-    ahead = f" and {steps} ahead" if steps > 1 else ""
+    longest = count_present(history.values).max()
+    ahead = f" and {steps} ahead. Set `strategy: recursive`" if steps > 1 else ""
     return (
         f"too short: {longest} values leave fewer than {_FEWEST_WINDOWS} training windows "
         f"that look {reach} back{ahead}"

@@ -1,6 +1,6 @@
 """Models that learn the next values from a window of earlier ones."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     Field,
@@ -20,9 +20,15 @@ Scale = Literal["standard", "level", "change"]
 Lag = Annotated[int, Field(ge=1, le=100_000)]
 Share = Annotated[float, Field(gt=0, le=1)]
 
+# With fewer, least squares fits the noise, and its recursive forecasts explode.
+_WINDOWS_PER_SLOPE = 6
+
 
 class LearnerOptions(CovariateOptions):
     """The features, scaling and multi-step strategy that every learner shares."""
+
+    windows_per_lag: ClassVar[int] = 0
+    """The training windows that each of the default lags must have."""
 
     lags: Lag | Annotated[list[Lag], Field(min_length=1)] | None = None
     """Lags 1 to N, or a list of lags. Default: a season and one more, as the history allows."""
@@ -85,6 +91,7 @@ class ArOptions(LearnerOptions):
 
     adapter = "fcast.models.learners.autoregression:LeastSquares"
     seconds = 0.001
+    windows_per_lag = _WINDOWS_PER_SLOPE
 
     type: Literal["ar"] = "ar"
 
@@ -94,6 +101,7 @@ class LinearOptions(LearnerOptions):
 
     adapter = "fcast.models.learners.scikit:Linear"
     libraries = ("sklearn",)
+    windows_per_lag = _WINDOWS_PER_SLOPE
 
     type: Literal["linear"] = "linear"
     alpha: NonNegativeFloat = 1.0

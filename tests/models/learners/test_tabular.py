@@ -43,7 +43,30 @@ def test_most_correlated_lags_are_those_of_the_season():
     ],
 )
 def test_default_lags_follow_the_season_within_the_history(periods, season, expected):
-    assert found("ar", panel_of(NOISE[0, :periods], season), "chosen") == {"lags": expected}
+    panel = panel_of(NOISE[0, :periods], season)
+    assert found("decision_tree", panel, "chosen") == {"lags": expected}
+
+
+@pytest.mark.parametrize("kind", ["ar", "linear"])
+@pytest.mark.parametrize(
+    ("periods", "season", "expected"),
+    [(100, 12, "1 to 13"), (40, 12, "1, 2, 12, 13"), (100, 52, "1 to 14"), (8, 12, "1")],
+)
+def test_least_squares_takes_only_the_default_lags_it_can_estimate(kind, periods, season, expected):
+    assert found(kind, panel_of(NOISE[0, :periods], season), "chosen") == {"lags": expected}
+
+
+def test_default_ar_stays_near_series_of_two_seasons():
+    values = seasonal_values(30, 31)
+    points = forecast_of("ar", panel_of(values, 12), 6).points
+    assert np.abs(points / values[:, -6:] - 1).max() < 0.5
+
+
+def test_a_horizon_too_long_for_a_direct_model_names_the_mend():
+    panel = panel_of(NOISE[0, :50])
+    direct = forecast_of({"type": "ar", "strategy": "direct"}, panel, 30)
+    assert direct.failures[0].endswith("30 ahead. Set `strategy: recursive`")
+    assert not forecast_of({"type": "ar", "strategy": "recursive"}, panel, 30).failures
 
 
 @pytest.mark.parametrize("strategy", ["recursive", "direct"])
