@@ -10,6 +10,7 @@ from fcast.models.gaps import carry_forward, row_means
 from fcast.panel import Bools, Floats, Ints
 
 _NORMAL_95TH_PERCENTILE = 1.6448536269514722
+_PASSES_OVER_GAPS = 3
 
 
 @dataclass(frozen=True)
@@ -69,12 +70,13 @@ def is_seasonal(values: Floats, season: int) -> Bools:
     if season < 2 or values.shape[1] < 2 * season:
         return np.zeros(len(values), np.bool_)
     centred = np.nan_to_num(values - row_means(values)[:, None])
-    products = [
-        np.einsum("st,st->s", centred[:, lag:], centred[:, : values.shape[1] - lag])
-        for lag in range(season + 1)
-    ]
+    products = _lagged_products(centred, season)
+    # A gap takes away more pairs than values, which would pass for a weaker correlation.
+    gappy = _has_gaps(values)
+    pairs = _lagged_products(1.0 - np.isnan(values[gappy]), season)
+    products[:, gappy] *= (counts[gappy] - np.arange(season + 1)[:, None]) / np.maximum(pairs, 1)
     # The floor keeps the rounding errors of a constant series from passing as a season.
-    correlations = np.array(products[1:]) / np.maximum(products[0], 1e-20)
+    correlations = products[1:] / np.maximum(products[0], 1e-20)
     variances = (1 + 2 * np.sum(correlations[:-1] ** 2, axis=0)) / np.maximum(counts, 1)
     significant: Bools = np.abs(correlations[-1]) > _NORMAL_95TH_PERCENTILE * np.sqrt(variances)
     return significant & (counts >= 2 * season)
@@ -82,8 +84,33 @@ def is_seasonal(values: Floats, season: int) -> Bools:
 
 def seasonal_indices(values: Floats, season: int, multiplicative: bool) -> Floats:
     """Each phase's mean departure from a centred moving average. Column 0 has phase 0."""
-    trend = _centred_average(values, season)
-    departures = values / np.where(trend > 0, trend, np.nan) if multiplicative else values - trend
+    indices = _indices_about(_centred_average(values, season), values, season, multiplicative)
+    # Beside a gap the average spans part of a cycle, so it is taken again without the season.
+    gappy = _has_gaps(values)
+    for _ in range(_PASSES_OVER_GAPS if gappy.any() else 0):
+        some, pattern = values[gappy], repeated(indices[gappy], values.shape[1])
+        trend = _centred_average(_departures(some, pattern, multiplicative), season)
+        indices[gappy] = _indices_about(trend, some, season, multiplicative)
+    return indices
+
+
+def repeated(indices: Floats, stop: int) -> Floats:
+    """The index of each column before `stop`."""
+    return indices[:, np.arange(stop) % indices.shape[1]]
+
+
+def _has_gaps(values: Floats) -> Bools:
+    """Whether a value is missing after each series' first."""
+    gappy: Bools = count_present(values) < values.shape[1] - np.isnan(values).argmin(axis=1)
+    return gappy
+
+
+def _departures(values: Floats, base: Floats, multiplicative: bool) -> Floats:
+    return values / np.where(base > 0, base, np.nan) if multiplicative else values - base
+
+
+def _indices_about(trend: Floats, values: Floats, season: int, multiplicative: bool) -> Floats:
+    departures = _departures(values, trend, multiplicative)
     padded = np.pad(departures, ((0, 0), (0, -values.shape[1] % season)), constant_values=np.nan)
     cycles = padded.reshape(len(values), padded.shape[1] // season, season)
     indices = np.nan_to_num(row_means(cycles), nan=float(multiplicative))
@@ -92,9 +119,11 @@ def seasonal_indices(values: Floats, season: int, multiplicative: bool) -> Float
     return centred
 
 
-def repeated(indices: Floats, stop: int) -> Floats:
-    """The index of each column before `stop`."""
-    return indices[:, np.arange(stop) % indices.shape[1]]
+def _lagged_products(values: Floats, season: int) -> Floats:
+    """By lag, from 0 to the season, and series."""
+    length = values.shape[1]
+    lags = range(season + 1)
+    return np.array([np.einsum("st,st->s", values[:, k:], values[:, : length - k]) for k in lags])
 
 
 def _centred_average(values: Floats, season: int) -> Floats:

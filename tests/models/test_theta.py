@@ -55,3 +55,10 @@ def test_seasonality_test_decides_for_each_series():
     findings = model_of("theta").fit(panel, Setup()).explain()
     chosen = [finding.value for finding in findings if finding.term == "seasonal"]
     assert chosen == ["multiplicative", "additive", "none"]
+
+
+def test_a_long_gap_does_not_hide_the_season():
+    values = 100 + 10 * np.sin(2 * np.pi * np.arange(96) / 12)
+    gappy = np.where((np.arange(96) >= 30) & (np.arange(96) < 66), np.nan, values)
+    points = forecast_of("theta", panel_of(gappy, 12), 12).points[0]
+    np.testing.assert_allclose(points, values[-12:], atol=0.1)
