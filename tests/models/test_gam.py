@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import signal, stats
 from scipy.special import expit
 
 from fcast import archive
@@ -145,3 +145,18 @@ def test_intervals_allow_for_a_trend_that_goes_on_bending():
         ]
         inside.append(lower <= y[-1] <= upper)
     assert 0.82 < np.mean(inside) < 0.97
+
+
+def test_intervals_allow_for_autocorrelated_errors():
+    shocks = np.random.default_rng(8).normal(size=(300, 80))
+    values = signal.lfilter([1], [1, -0.7], shocks)
+    options = {"type": "gam", "trend": "linear"}
+    ends = forecast_of(options, panel_of(values), 30, probabilities=(0.05, 0.95)).quantiles[:, -1]
+    # Taken as independent, they cover 68%. So short a history understates their correlation.
+    assert np.mean((ends[:, 0] <= values[:, -1]) & (values[:, -1] <= ends[:, 1])) > 0.8
+
+
+def test_a_yearly_season_of_weeks_does_not_slip_over_decades():
+    y = np.sin(2 * np.pi * np.arange(1500) * 7 / 365.25)
+    points = forecast_of("gam", panel_of(y, 52, frequency="weekly"), 52).points[0]
+    np.testing.assert_allclose(points, y[-52:], atol=0.02)

@@ -19,6 +19,7 @@ from fcast.spec.models.structural import Gam
 
 _CURVE_POINTS = 60
 _TIME = "time"
+_WEEKS_IN_A_YEAR = 52.18
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class FittedGam:
 
     The coefficients' posterior covariance is `root` @ `root`.T. After column `last`, the
     trend's slope may wander with the variance `bending` a period, as its penalty supposes.
+    Autocorrelated residuals multiply the variance from both of these by `persistence`.
     `dates` are the times of the columns at which the trend is drawn.
     """
 
@@ -72,6 +74,7 @@ class FittedGam:
     freedom: float
     last: int
     bending: float
+    persistence: float
     probabilities: tuple[float, ...]
     findings: Sequence[Finding]
     dates: Times
@@ -83,6 +86,7 @@ class FittedGam:
             return Forecast(points[None])
         beyond = np.maximum(history.n_periods + np.arange(future.steps) - self.last, 0)
         uncertainty = np.sum((design @ self.root) ** 2, axis=1) + self.bending * beyond**3.0 / 3
+        uncertainty *= self.persistence
         quantiles = self._normal if self.link == "identity" else self._beta
         return Forecast(points[None], quantiles(points[:, None], uncertainty[:, None])[None])
 
@@ -97,7 +101,7 @@ class FittedGam:
         return predictor if self.link == "identity" else expit(predictor)
 
     def _normal(self, mean: Floats, uncertainty: Floats) -> Floats:
-        scores = stdtrit(self.freedom, self.probabilities)
+        scores = stdtrit(max(self.freedom / self.persistence, 1), self.probabilities)
         return np.asarray(mean + np.sqrt(self.dispersion + uncertainty) * scores)
 
     def _beta(self, mean: Floats, uncertainty: Floats) -> Floats:
@@ -153,6 +157,7 @@ class GamModel:
             solution.residual_freedom,
             int(observed[-1]),
             _bending(terms, solution),
+            _persistence(solution.residuals),
             setup.probabilities,
             list(_findings(terms, solution)),
             history.times[0, _drawn_columns(observed[0], observed[-1])],
@@ -160,9 +165,8 @@ class GamModel:
 
     def _terms(self, history: Panel, setup: Setup, observed: Ints) -> Terms:
         options = self.options
-        default = [float(history.season)] if history.season > 1 else []
         clock = []
-        for period in default if options.seasons is None else options.seasons:
+        for period in _usual_seasons(history) if options.seasons is None else options.seasons:
             if observed[-1] - observed[0] < period:
                 raise ModelError(
                     f"too short: gam needs more than one season of {period:g} periods. "
@@ -182,6 +186,13 @@ class GamModel:
             Smooth.over(regressors.names[j], options.basis, x[:, j], size) for j in varying
         ]
         return Terms(clock, covariates, Regressors([regressors.columns[j] for j in varying]))
+
+
+def _usual_seasons(history: Panel) -> list[float]:
+    """A smooth keeps its shape, so one of 52 weeks would slip by a week every six years."""
+    if (history.frequency, history.season) == ("weekly", 52):
+        return [_WEEKS_IN_A_YEAR]
+    return [float(history.season)] if history.season > 1 else []
 
 
 def _require_shares(history: Panel) -> None:
@@ -212,6 +223,12 @@ def _bending(terms: Terms, solution: Solution) -> float:
         if smooth.basis == "spline":
             return solution.dispersion / float(solution.penalty[span][-1])
     return 0.0
+
+
+def _persistence(residuals: Floats) -> float:
+    """How many residuals in a row carry the information of one, were they a first-order AR."""
+    correlation = residuals[1:] @ residuals[:-1] / (residuals @ residuals or 1)
+    return float(np.clip((1 + correlation) / (1 - correlation), 1, len(residuals)))
 
 
 def _findings(terms: Terms, solution: Solution) -> Iterator[Finding]:

@@ -74,6 +74,11 @@ class Solution:
     def predictor(self) -> Floats:
         return self.problem.design @ self.coefficients
 
+    @property
+    def residuals(self) -> Floats:
+        mean = self.predictor if self.problem.link == "identity" else expit(self.predictor)
+        return np.asarray(self.problem.y - mean)
+
     @cached_property
     def penalty(self) -> Floats:
         return self.problem.penalised @ self.lambdas

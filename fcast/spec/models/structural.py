@@ -55,7 +55,7 @@ class Gam(CovariateOptions):
     trend: Literal["smooth", "linear", "none"] = "smooth"
     """The term in time. A smooth is a cubic spline that runs on straight after the history."""
     seasons: OneOrMore[Annotated[float, Field(ge=2)]] | None = None
-    """The period of each cyclic smooth, such as [7, 365.25]. Default: the dataset's season."""
+    """The period of each cyclic smooth, as [7, 365.25]. Default: the season; 52.18 for weeks."""
     basis: Literal["spline", "gp", "linear"] = "spline"
     """For covariates: a cubic regression spline, a Gaussian process, or a straight line."""
     k: int | None = Field(default=None, ge=3, le=50)
