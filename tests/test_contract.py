@@ -14,6 +14,7 @@ from fcast import archive
 from fcast.backtest import backtest
 from fcast.models.protocol import Setup
 from fcast.schedule import rolling
+from fcast.spec.models.base import CovariateOptions
 from fcast.spec.models.catalog import model_types, parse_model
 from fcast.wrappers.build import build
 from tests.helpers import panel_of, seasonal_values
@@ -90,6 +91,15 @@ def case(name):
 
 
 every_model = pytest.mark.parametrize("name", [case(name) for name in CASES])
+
+# The two deep networks are slow to show an effect: their own tests give them covariates.
+REGRESSIONS = [
+    kind
+    for kind in model_types()
+    if isinstance(parse_model(CASES[kind]), CovariateOptions) and kind not in ("chronos", "lstm")
+]
+every_regression = pytest.mark.parametrize("name", [case(name) for name in REGRESSIONS])
+ENOUGH_TRAINING = {"mlp": {"solver": "lbfgs"}, "xgboost": {"n_estimators": 40}}
 
 
 def panel_with_covariates(values):
@@ -202,6 +212,31 @@ def test_with_a_delay_the_unknown_periods_change_nothing(name):
     stock = {"stock": np.where(np.arange(PERIODS) > origin + 2, 1e9, PANEL.past["stock"])}
     run = last_window(name, replace(PANEL, values=values, past=stock), setup)
     assert (np.abs(run.points[:, 0] / PANEL.values[:, -HORIZON:] - 1) < 0.5).all(), run.reasons
+
+
+def trained_enough(name):
+    return build(parse_model(CASES[name] | ENOUGH_TRAINING.get(name, {})))
+
+
+@every_regression
+def test_flipping_a_future_promotion_moves_the_forecast_by_its_effect(name):
+    promo = np.random.default_rng(2).integers(0, 2, 120)
+    panel = panel_of(10 + 5 * promo, known={"promo": promo})
+    history, future = panel.between(0, 119), panel.future(118, 1)
+    fitted = trained_enough(name).fit(history, Setup())
+    without, during = (
+        fitted.forecast(history, replace(future, known={"promo": np.full((1, 1), flag)})).points
+        for flag in (0.0, 1.0)
+    )
+    assert (during - without).item() == pytest.approx(5, abs=0.6)
+
+
+@every_regression
+def test_a_past_copy_of_noise_does_not_help_to_forecast_it(name):
+    noise = np.random.default_rng(3).normal(size=120)
+    panel, schedule = panel_of(noise, past={"copy": noise}), rolling(120, 40, 2, 2, refit=0)
+    run = backtest(trained_enough(name), panel, schedule, Setup(horizon=2))
+    assert np.abs(run.points.ravel() - noise[-40:]).mean() > 0.8 * np.abs(noise[-40:]).mean()
 
 
 LOAD_AND_FORECAST = """

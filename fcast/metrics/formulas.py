@@ -187,7 +187,7 @@ def _width(sample: Sample, metric: MetricOptions) -> Terms:
     return np.where(scored, high - low, 0), scored
 
 
-_NO_SCALE = "no change from season to season in training"
+_NO_SCALE = "training is too short, or has no change from season to season"
 _NO_INTERVAL = "no prediction interval"
 
 FORMULAS: dict[MetricType, Formula] = {

@@ -11,6 +11,7 @@ from scipy.special import ndtri
 from fcast.errors import ModelError
 from fcast.models.gaps import row_means
 from fcast.models.protocol import Setup, explained
+from fcast.models.seasonality import count_present
 from fcast.outcome import Finding
 from fcast.panel import Floats, Forecast, Future, Panel
 from fcast.spec.models.external import ChronosOptions
@@ -49,7 +50,7 @@ class Pretrained:
             self.options.context_length or history.n_periods, pipeline.model_context_length
         )
         context = history.between(max(history.n_periods - length, 0), history.n_periods)
-        lengths = np.count_nonzero(~np.isnan(context.values), axis=1)
+        lengths = count_present(context.values)
         # Series of like length share a batch, so that little of it is padding.
         rows = np.argsort(lengths, kind="stable")[np.count_nonzero(lengths == 0) :]
         learnt = np.full((history.n_series, future.steps, len(pipeline.quantiles)), np.nan)

@@ -82,7 +82,7 @@ def test_undefined_values_are_empty_counted_and_explained(tmp_path):
     series = tables([trial], tmp_path, "series.parquet", metrics=["mase", "mape"])
     assert series["mase"].isna().tolist() == [True, False]
     assert series["undefined"][0] == (
-        "mase: no change from season to season in training; "
+        "mase: training is too short, or has no change from season to season; "
         "mape: 1 point left out where the actual is 0"
     )
     (dataset,) = json.loads((tmp_path / "summary.json").read_text())["datasets"]

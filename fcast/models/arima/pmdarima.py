@@ -12,6 +12,7 @@ from fcast.models.arima.sample import Sample, season_of
 from fcast.models.arima.statsmodels import FittedStatsmodels, library_errors, sarimax
 from fcast.models.gaps import carry_forward
 from fcast.models.protocol import Setup
+from fcast.models.seasonality import completed
 from fcast.panel import Floats, Panel
 from fcast.spec.models.arima import AutoArima
 
@@ -61,7 +62,7 @@ class PmdarimaAutoArima:
         season = season_of(self.options, history)
         with library_errors("pmdarima"):
             found = pmdarima.auto_arima(
-                carry_forward(carry_forward(y, season)),
+                completed(y, season),
                 np.transpose(regressors) if regressors else None,
                 **self._settings(len(y), season),
             )
