@@ -39,11 +39,13 @@ class Backtest:
         if self.quantiles is not None:
             lacking |= np.isnan(self.quantiles).any(axis=-1)
         lacking &= needed
-        unexplained = "the model gave no number for some periods"
-        return {
-            row: self.reasons.get((row, int(np.argwhere(lacking[row])[0, 0])), unexplained)
-            for row in np.flatnonzero(lacking.any(axis=(1, 2))).tolist()
-        }
+        failures = {}
+        for row in np.flatnonzero(lacking.any(axis=(1, 2))).tolist():
+            position, step = np.argwhere(lacking[row])[0].tolist()
+            what = "number" if np.isnan(self.points[row, position, step]) else "interval"
+            unexplained = f"the model gave no {what} for some periods"
+            failures[row] = self.reasons.get((row, position), unexplained)
+        return failures
 
 
 def backtest(

@@ -6,6 +6,7 @@ loses a race for the same entry has merely done the work twice, so there is noth
 
 import json
 import os
+import re
 import shutil
 import tempfile
 import time
@@ -20,6 +21,10 @@ from fcast import store
 
 KINDS = ("downloads", "datasets", "jobs", "kernels")
 _SEAL = "checksums.json"
+# FCAST_CACHE may name a folder that has a `datasets` or `scratch` of the user's own, so only
+# what bears one of these names is ever removed.
+_ENTRY = re.compile("[0-9a-f]{24}")
+_RUN = "fcast-run-"
 
 
 def seal(folder: Path, key: str) -> None:
@@ -78,7 +83,7 @@ def scratch() -> Iterator[Path]:
     parent = store.cache_folder("scratch")
     with FileLock(parent / "sweep.lock"):
         _sweep(parent)
-        folder = Path(tempfile.mkdtemp(dir=parent))
+        folder = Path(tempfile.mkdtemp(dir=parent, prefix=_RUN))
         in_use = FileLock(folder / "in-use.lock")
         in_use.acquire()
     try:
@@ -90,7 +95,7 @@ def scratch() -> Iterator[Path]:
 
 def _sweep(parent: Path) -> None:
     """Remove what killed runs left: the system releases a dead process's lock."""
-    for folder in filter(Path.is_dir, parent.iterdir()):
+    for folder in parent.glob(f"{_RUN}*"):
         with suppress(Timeout, OSError):
             with FileLock(folder / "in-use.lock", timeout=0):
                 pass
@@ -108,6 +113,8 @@ def usage(kind: str, unused_for: float = 0, remove: bool = False) -> Usage:
     """Count, and perhaps remove, the entries that no run has used for so many seconds."""
     entries = size = 0
     for path in store.cache_folder(kind).iterdir():
+        if not _ENTRY.fullmatch(path.name):
+            continue
         # A run beside this one may be replacing the entry.
         with suppress(FileNotFoundError):
             if time.time() - path.stat().st_mtime < unused_for:

@@ -19,6 +19,7 @@ from fcast.errors import InputError
 
 FORMAT_VERSION = 1
 LAST_GOOD = "last_good"
+SUMMARY = "summary.json"
 _MANIFEST = "manifest.json"
 
 Manifest = dict[str, Any]
@@ -33,6 +34,20 @@ def open_results(folder: Path) -> Manifest:
     if not manifest:
         raise InputError(f"{folder} is not a results folder: it has no {_MANIFEST} from fcast.")
     return manifest
+
+
+def read_summary(folder: Path) -> dict[str, Any] | None:
+    """None where the folder has no scores."""
+    path = folder / SUMMARY
+    return dict(json.loads(path.read_bytes())) if path.exists() else None
+
+
+def changed_files(folder: Path, place: Path) -> list[Path]:
+    """The files at or under `place` that are no longer as the folder's manifest lists them."""
+    records = _read_manifest(folder / _MANIFEST).get("stages", {}).values()
+    listed = {name: sha256 for record in records for name, sha256 in record["files"].items()}
+    names = [name for name in _inside(listed) if Path(name).is_relative_to(place)]
+    return [folder / name for name in names if not store.has_sha256(folder / name, listed[name])]
 
 
 class Draft:
@@ -50,19 +65,22 @@ class Draft:
         """A stage's record in the folder as it stands; empty if it has none."""
         return dict(self.previous.get("stages", {}).get(stage, {}))
 
-    def keep(self, stage: str, key: str | None = None) -> bool:
+    def keep(self, stage: str, key: str) -> bool:
         """Take over a stage's earlier files, if they came from `key` and are unchanged."""
         record = self.earlier(stage)
-        if not record or key not in (None, record["key"]):
-            return False
-        files = _inside(record["files"])
-        for name in files:
-            path = self.out / name
-            if not path.is_file() or store.file_sha256(path) != record["files"][name]:
-                return False
-        _copy(files, self.out, self.folder)
-        self.stages[stage] = record
-        return True
+        current = record.get("key") == key and all(
+            store.has_sha256(self.out / name, record["files"][name])
+            for name in _inside(record["files"])
+        )
+        if current:
+            self.carry(stage)
+        return current
+
+    def carry(self, stage: str) -> None:
+        """Take over a stage's earlier files as they are."""
+        if record := self.earlier(stage):
+            _copy(_inside(record["files"]), self.out, self.folder)
+            self.stages[stage] = record
 
     def record(self, stage: str, key: str, **facts: Any) -> None:
         """Book every file that no stage has yet to this one."""
@@ -78,23 +96,40 @@ class Draft:
         manifest = {"format_version": FORMAT_VERSION, **manifest, "stages": self.stages}
         if not _is_good(manifest):
             self._keep_last_good()
-        foreign = _files_of(manifest) - _files_of(self.previous)
-        if taken := sorted(name for name in foreign if (self.out / name).exists()):
+        if taken := self._in_the_way(_files_of(manifest)):
             raise InputError(
                 f"{self.out / taken[0]} is in the way, and fcast did not write it. "
                 "Move it, or choose another --out."
             )
-        (self.folder / _MANIFEST).write_text(json.dumps(manifest, indent=2, sort_keys=True) + "\n", "utf-8")
+        (self.folder / _MANIFEST).write_text(
+            json.dumps(manifest, indent=2, sort_keys=True) + "\n", "utf-8"
+        )
         self.folder.rename(self.folder.with_name("ready"))
         _move_into_place(self.out)
 
+    @property
+    def published(self) -> list[Path]:
+        return [self.out / name for record in self.stages.values() for name in record["files"]]
+
+    def _in_the_way(self, names: set[str]) -> list[str]:
+        """The user's own files and folders that stand where a file, or its folder, must go."""
+        ours = _files_of(self.previous)
+        folders = {str(parent) for name in names for parent in PurePosixPath(name).parents}
+        return sorted(
+            {name for name in names - ours if (self.out / name).exists()}
+            | {name for name in names if (self.out / name).is_dir()}
+            | {name for name in folders if (self.out / name).is_file()}
+        )
+
     def _keep_last_good(self) -> None:
-        """A run that failed, or stopped short of scores, sets the last scored one aside."""
-        if _is_good(self.previous):
-            _copy(_files_of(self.previous), self.out, self.folder / LAST_GOOD)
+        """A run that failed or stopped short sets aside the best before it, if that got further."""
+        aside = _read_manifest(self.out / LAST_GOOD / _MANIFEST) if self.earlier(LAST_GOOD) else {}
+        if max(_worth(self.previous), _worth(aside)) <= _worth({"stages": self.stages}):
+            return
+        if _worth(self.previous) < _worth(aside):
+            self.carry(LAST_GOOD)
         else:
-            _copy(_inside(self.earlier(LAST_GOOD).get("files", ())), self.out, self.folder)
-        if (self.folder / LAST_GOOD).exists():
+            _copy(_files_of(self.previous), self.out, self.folder / LAST_GOOD)
             self.record(LAST_GOOD, "")
 
 
@@ -143,8 +178,10 @@ def _read_manifest(path: Path) -> Manifest:
     """Empty where there is none of fcast's."""
     try:
         manifest: Manifest = json.loads(path.read_bytes())
-        version, _ = manifest["format_version"], manifest["stages"]
-    except (OSError, ValueError, KeyError, TypeError):
+        version = int(manifest["format_version"])
+        if version <= FORMAT_VERSION:
+            _files_of(manifest)  # It raises where the stages are not as fcast lists them.
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return {}
     if version > FORMAT_VERSION:
         raise InputError(
@@ -157,6 +194,13 @@ def _read_manifest(path: Path) -> Manifest:
 def _is_good(manifest: Manifest) -> bool:
     stages = manifest.get("stages", {})
     return "evaluate" in stages and not any(stage.get("failed") for stage in stages.values())
+
+
+def _worth(manifest: Manifest) -> tuple[bool, ...]:
+    """How far a run got: scores with no failure, any scores, saved models, a forecast."""
+    stages = manifest.get("stages", {})
+    done = {name for name, stage in stages.items() if not stage.get("failed")}
+    return _is_good(manifest), "evaluate" in done, bool(done & {"fit", "refit"}), "forecast" in done
 
 
 def _files_of(manifest: Manifest) -> set[str]:

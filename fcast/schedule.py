@@ -62,7 +62,8 @@ def rolling(
     window: int | None = None,
 ) -> Schedule:
     """Origins `stride` apart whose steps cover the last `test` periods."""
-    firsts = np.arange(_first_test_column(n_periods, test, delay), n_periods, stride)
+    first = _first_test_column(n_periods, test, delay)
+    firsts = np.arange(first, n_periods, min(stride, n_periods))
     lengths = np.minimum(n_periods - firsts, horizon)
     return Schedule(firsts - 1 - delay, lengths, horizon, delay, refit, window)
 

@@ -4,10 +4,13 @@ import hashlib
 import json
 import os
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import platformdirs
+
+from fcast.errors import FcastError
 
 PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^\s*from fcast([\w.]*) import \(?([\w, ]*)", re.MULTILINE)
@@ -20,7 +23,12 @@ def cache_root() -> Path:
 
 def cache_folder(kind: str) -> Path:
     folder = cache_root() / kind
-    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise FcastError(
+            f"The cache cannot be written at {folder}. Set FCAST_CACHE to a folder that can be."
+        )
     return folder
 
 
@@ -38,6 +46,10 @@ def slug(text: str) -> str:
 def file_sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def has_sha256(path: Path, sha256: str) -> bool:
+    return path.is_file() and file_sha256(path) == sha256
 
 
 @cache

@@ -85,3 +85,13 @@ def test_a_forecast_that_is_no_number_fails_its_series_even_under_bounds(value):
     schedule = schedules.rolling(5, 1, 1, 1)
     run = backtest(Spy(value), panel_of(np.ones(5)), schedule, Setup(), bounds=(0, 1))
     assert list(run.failures(np.ones((1, 1, 1), bool))) == [0]
+
+
+def test_a_stride_beyond_any_calendar_gives_one_origin():
+    assert schedules.rolling(10, 4, 2, 10**30).origins.dtype == np.int64
+
+
+def test_a_forecast_that_lacks_only_its_interval_says_so():
+    once, setup = schedules.rolling(3, 1, 1, 1, window=1), Setup(probabilities=(0.1, 0.9))
+    run = backtest(model_of("naive"), panel_of([1, 2, 3]), once, setup)
+    assert run.failures(np.True_) == {0: "the model gave no interval for some periods"}

@@ -86,3 +86,38 @@ def test_a_later_format_is_refused(tmp_path):
     (tmp_path / "manifest.json").write_text('{"format_version": 99, "stages": {}}')
     with pytest.raises(InputError, match="Upgrade fcast"):
         open_results(tmp_path)
+
+
+def test_a_failed_forecast_sets_the_last_one_aside_even_without_scores(tmp_path):
+    for failed in (False, True, True):
+        with drafting(tmp_path) as draft:
+            if not failed:
+                (draft.folder / "future.csv").write_text("good")
+            draft.record("forecast", "", failed=failed)
+            draft.publish({})
+    assert contents(tmp_path) == {"last_good/future.csv": "good"}
+
+
+def test_scores_beside_a_failed_model_outlive_a_run_that_has_none(tmp_path):
+    publish(tmp_path, {"a.csv": "some"}, failed=True)
+    with drafting(tmp_path) as draft:
+        draft.publish({})
+    assert contents(tmp_path) == {"last_good/a.csv": "some"}
+
+
+def test_a_users_file_where_a_folder_must_go_leaves_the_results_whole(tmp_path):
+    publish(tmp_path, {"a.csv": "1"})
+    (tmp_path / "figures").write_text("mine")
+    with pytest.raises(InputError, match="figures is in the way"):
+        publish(tmp_path, {"a.csv": "2", "figures/b.png": "2"})
+    assert open_results(tmp_path)
+    assert contents(tmp_path) == {"a.csv": "1", "figures": "mine"}
+
+
+@pytest.mark.parametrize(
+    "fields", ['"v1", "stages": {}', '1, "stages": ["build"]', '1, "stages": {"build": {}}']
+)
+def test_another_tools_manifest_is_not_taken_for_ours(tmp_path, fields):
+    (tmp_path / "manifest.json").write_text(f'{{"format_version": {fields}}}')
+    with pytest.raises(InputError, match="fcast did not write it"):
+        publish(tmp_path, {"a.csv": "1"})

@@ -1,5 +1,6 @@
 """The `fcast` command. Each command imports what it needs when it runs, so help is instant."""
 
+import atexit
 import gc
 import io
 import os
@@ -55,6 +56,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # At its default threshold the collector takes a fifth of the time that imports do.
     gc.set_threshold(200_000)
+    # Nor is there any point in its last pass over every imported object, on the way out.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that a legacy console cannot show must not end a finished run in a traceback.
         sys.stdout.reconfigure(errors="replace")

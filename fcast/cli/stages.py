@@ -1,5 +1,6 @@
 """The commands that take a spec, and the options that they share."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -101,6 +102,13 @@ def _names(only: Sequence[str] | None) -> list[str]:
     return [name.strip() for names in only or () for name in names.split(",") if name.strip()]
 
 
+def _folder_name(name: str) -> str:
+    """The name itself wherever it is safe, so that a Makefile can foretell the folder."""
+    from fcast import store
+
+    return name if re.fullmatch(r"\w([\w .+-]{0,58}\w)?", name) else store.slug(name)
+
+
 def _execute(
     stage: Stage,
     specs: Sequence[Path],
@@ -111,16 +119,15 @@ def _execute(
     as_json: bool,
 ) -> None:
     """Every spec is checked before any is run."""
-    from fcast import store
     from fcast.cli import output
     from fcast.cli.progress import Terminal
     from fcast.spec.load import load_spec
 
     experiments = [load_spec(path, overrides) for path in specs]
-    folders = [(out or Path("results")) / store.slug(each.name) for each in experiments]
+    folders = [(out or Path("results")) / _folder_name(each.name) for each in experiments]
     if out and len(specs) == 1:
         folders = [out]
-    if len(set(folders)) < len(folders):
+    if len({folder.name.lower() for folder in folders}) < len(folders):
         raise InputError("Two of these specs have the same `name`, and so one results folder.")
 
     from fcast.pipeline.stages import run as run_stages

@@ -1,13 +1,16 @@
 """Sending jobs to a Dask scheduler. Each carries its shard there and its files back."""
 
+import logging
 import tempfile
+from collections.abc import Callable
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import fcast
 from fcast import archive
-from fcast.errors import InputError
+from fcast.errors import FcastError, InputError
 from fcast.jobs import plan
 from fcast.jobs.job import Job
 from fcast.jobs.local import Batch, Finished
@@ -17,6 +20,8 @@ from fcast.spec.experiment import Limits
 
 try:
     import distributed
+    from distributed.comm.addressing import parse_address
+    from distributed.comm.registry import get_backend
 except ImportError as error:
     raise InputError("--cluster needs Dask: install fcast with its `cluster` extra.") from error
 
@@ -26,27 +31,43 @@ Versions = dict[str, str]
 _CONNECT_S = 10
 
 
-def run_on_cluster(batch: Batch, address: str) -> Finished:
+def run_on_cluster(batch: Batch, address: str, note: Callable[[str], None]) -> Finished:
     """Yield each job as it ends. Dask itself runs a lost worker's jobs again elsewhere."""
+    # Dask logs a lost connection with tracebacks, and it is reported here in a sentence.
+    for logger in ("distributed", "distributed.client"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
+        # A client given an unknown scheme hangs as it closes.
+        get_backend(parse_address(address)[0])
         client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
     with client:
-        _check_workers(client)
-        sent = {}
-        for rank, planned in enumerate(batch.jobs):
-            request = _request(planned, batch.scratch), _versions(planned.job), batch.limits
-            sent[client.submit(_serve, *request, pure=False, priority=-rank)] = planned
-            batch.progress(planned, "on the cluster", 0)
-        for future in distributed.as_completed(sent, loop=client.loop):
-            planned = sent.pop(future)
-            try:
-                failure, files = future.result()
-            except (distributed.KilledWorker, OSError) as error:
-                failure, files = Failure("failed", str(error)), {}
-            _unpack(files, batch.scratch / planned.key)
-            yield planned, failure
+        if not _check_workers(client):
+            note(f"The Dask scheduler at {address} has no workers yet. Waiting for one.")
+        try:
+            yield from _send(batch, client)
+        except (CancelledError, distributed.client.ClosedClientError) as error:
+            raise FcastError(
+                f"The Dask scheduler at {address} was lost, or dropped this run's jobs. Finished "
+                "jobs are kept: the same command goes on from here."
+            ) from error
+
+
+def _send(batch: Batch, client: distributed.Client) -> Finished:
+    sent = {}
+    for rank, planned in enumerate(batch.jobs):
+        request = _request(planned, batch.scratch), _versions(planned.job), batch.limits
+        sent[client.submit(_serve, *request, pure=False, priority=-rank)] = planned
+        batch.progress(planned, "on the cluster", 0)
+    for future in distributed.as_completed(sent, loop=client.loop):
+        planned = sent.pop(future)
+        try:
+            failure, files = future.result()
+        except (distributed.KilledWorker, OSError) as error:
+            failure, files = Failure("failed", str(error)), {}
+        _unpack(files, batch.scratch / planned.key)
+        yield planned, failure
 
 
 def _own_version() -> str:
@@ -57,7 +78,8 @@ def _versions(job: Job) -> Versions:
     return {"fcast": _own_version(), **plan.versions(job.options)}
 
 
-def _check_workers(client: distributed.Client) -> None:
+def _check_workers(client: distributed.Client) -> int:
+    """Refuse any with another version, and count them."""
     try:
         theirs: dict[str, Any] = client.run(_own_version, on_error="return")
     except Exception as error:
@@ -65,6 +87,7 @@ def _check_workers(client: distributed.Client) -> None:
     for worker, version in theirs.items():
         found = version if isinstance(version, str) else f"that cannot be loaded ({version})"
         _require_same(worker, {"fcast": found}, {"fcast": _own_version()})
+    return len(theirs)
 
 
 def _require_same(worker: str, theirs: Versions, ours: Versions) -> None:

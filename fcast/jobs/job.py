@@ -1,10 +1,11 @@
 """One model on one shard of a dataset, and what it leaves in its folder."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fcast import archive
+from fcast import archive, store
 from fcast.backtest import Bounds
 from fcast.models.protocol import Fitted, Setup
 from fcast.outcome import Costs, Curve
@@ -20,6 +21,7 @@ FITTING = "fitting"
 # A worker's exit statuses, beside 0 and a crash's.
 COMPILED = 90
 OUT_OF_MEMORY = 91
+EXPLAINED = 92
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ class SavedOn:
     """What a saved model was fitted on. It is kept apart, so that reading it loads no library.
 
     Each series began at column `starts` of the training history, at the time `began`.
+    `options` is the model's `options_digest`.
     """
 
     setup: Setup
@@ -88,3 +91,11 @@ class SavedOn:
     ids: Labels
     starts: Ints
     began: Times
+    options: str
+
+
+def options_digest(options: ModelOptions) -> str:
+    """The same for one model under any name, with its files in any folder, in any release."""
+    given = options.model_dump_json(exclude={"name"}, exclude_defaults=True)
+    without_folders = re.sub(r'"(/|[A-Za-z]:\\)[^"]*[/\\]', '"', given)
+    return store.digest([part.type for part in options.walk()], without_folders)

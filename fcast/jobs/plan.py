@@ -1,12 +1,13 @@
 """Cutting a backtest into jobs, and naming each after everything that shapes its forecasts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from importlib import metadata
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -37,12 +38,21 @@ _DISTRIBUTIONS = {
 
 @dataclass(frozen=True, eq=False)
 class Planned:
-    """A job with its key, and rough guesses at its time and its bytes of memory."""
+    """A job with its key, and rough guesses at its time and its bytes of memory.
+
+    `sources` has the sha256 of each file of the user's code, as the key took it.
+    """
 
     job: Job
     key: str
     seconds: float
     memory: int
+    sources: Mapping[Path, str] = field(default_factory=dict)
+
+    @property
+    def was_edited(self) -> bool:
+        """Whether the job may have run other code than its key stands for."""
+        return not all(store.has_sha256(path, sha256) for path, sha256 in self.sources.items())
 
 
 def plan(whole: Job, panel: Panel, checksum: str) -> list[Planned]:
@@ -61,7 +71,10 @@ def plan(whole: Job, panel: Panel, checksum: str) -> list[Planned]:
     n_shards = 1 if options.pooled else math.ceil(panel.n_series / largest)
     edges = [panel.n_series * shard // n_shards for shard in range(n_shards + 1)]
     libraries = max(part.implementation().mebibytes for part in options.walk())
-    inputs = _inputs(whole, checksum)
+    files = [path for part in options.walk() for path in part.files()]
+    sources = {path: store.file_sha256(path) for path in files if path.is_file()}
+    folders = store.source_digest(*(path for path in files if path not in sources))
+    inputs = store.digest(_inputs(whole), checksum, list(sources.values()), folders)
     return [
         Planned(
             job=replace(whole, rows=(first, stop)),
@@ -69,6 +82,7 @@ def plan(whole: Job, panel: Panel, checksum: str) -> list[Planned]:
             # Libraries that take more room also take longer to import.
             seconds=seconds * (stop - first) + libraries / 100,
             memory=libraries * meter.MIB + cells * (stop - first) * _BYTES_A_CELL,
+            sources=sources,
         )
         for first, stop in pairwise(edges)
     ]
@@ -88,11 +102,9 @@ def code_digest() -> str:
     return store.source_digest(*(store.PACKAGE / source for source in _SOURCES))
 
 
-def _inputs(job: Job, checksum: str) -> str:
+def _inputs(job: Job) -> str:
     schedule = {key: np.asarray(value).tolist() for key, value in asdict(job.schedule).items()}
-    files = [path for part in job.options.walk() for path in part.files()]
     return store.digest(
-        checksum,
         job.options.model_dump(mode="json", exclude={"name"}),
         # A grid's order settles its ties, and the digest sorts keys.
         [list(part.tune) for part in job.options.walk()],
@@ -101,7 +113,6 @@ def _inputs(job: Job, checksum: str) -> str:
         (job.bounds, job.train, job.scored),
         versions(job.options),
         code_digest(),
-        store.source_digest(*files),
     )
 
 

@@ -24,6 +24,7 @@ Watch = Callable[[str, float], bool]
 
 _POLL_S = 0.025
 _LONGEST_STARTUP_S = 1800
+_MOST_STARTS = 3
 _THREADS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
 _ENVIRONMENT = {
     **{f"{library}_NUM_THREADS": "1" for library in _THREADS},
@@ -63,7 +64,7 @@ def supervise(job: Job, folder: Path, limits: Limits, watch: Watch) -> Failure |
 
 def _run(folder: Path, limits: Limits, watch: Watch) -> Failure | None:
     command = [sys.executable, "-m", meter.WORKER, str(folder), str(time.time())]
-    while True:
+    for _ in range(_MOST_STARTS):
         (folder / jobs.STATUS).write_text("starting\t0\n")
         with (
             (folder / jobs.LOG).open("wb") as log,
@@ -82,7 +83,8 @@ def _run(folder: Path, limits: Limits, watch: Watch) -> Failure | None:
             finally:
                 _kill(process)
         if stopped or process.returncode != jobs.COMPILED:
-            return stopped or _failure(process.returncode, folder)
+            break
+    return stopped or _failure(process.returncode, folder)
 
 
 def _wait(
@@ -121,14 +123,17 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
 
 
 def _failure(exit_status: int, folder: Path) -> Failure | None:
-    if exit_status == 0:
+    if exit_status == 0 and all(path.exists() for path in archive.files(folder / "result")):
         return None
     if exit_status == jobs.OUT_OF_MEMORY:
         return Failure("memory", "the machine ran out of memory")
     if exit_status < 0:
         return Failure("failed", f"its process was ended: {signal.strsignal(-exit_status)}")
-    lines = (folder / jobs.LOG).read_text("utf-8", "replace").strip().splitlines()
-    return Failure("failed", lines[-1] if lines else f"its process exited with {exit_status}")
+    last = (folder / jobs.LOG).read_text("utf-8", "replace").strip().rpartition("\n")[2]
+    if exit_status == jobs.EXPLAINED and last:
+        return Failure("failed", last)
+    said = f", after printing: {last[:200]}" if last else ""
+    return Failure("failed", f"its process exited with {exit_status}{said}")
 
 
 def _over_memory(limit: int) -> Failure:

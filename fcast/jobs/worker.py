@@ -8,9 +8,11 @@ import threading
 import time
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from fcast import archive
 from fcast.backtest import Backtest, backtest
@@ -112,8 +114,9 @@ def _fitted_on(job: Job, panel: Panel) -> SavedOn:
     columns = np.clip(panel.starts, first, panel.n_periods - 1)
     began = np.broadcast_to(panel.times, panel.values.shape)[np.arange(panel.n_series), columns]
     covariates = [*panel.known, *panel.past, *panel.static]
+    starts, options = columns - first, jobs.options_digest(job.options)
     return SavedOn(
-        job.setup, panel.frequency, panel.season, covariates, panel.ids, columns - first, began
+        job.setup, panel.frequency, panel.season, covariates, panel.ids, starts, began, options
     )
 
 
@@ -143,14 +146,31 @@ def _result(
 
 def _exit_with_supervisor() -> None:
     """The supervisor holds the other end of standard input, which closes however it dies."""
-    os.read(0, 1)
-    os._exit(1)
+    lifeline = os.dup(0)
+    # A model that asks for input would otherwise wait on it for ever.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        _exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
-def _remedy(error: Exception) -> str:
+def _exit(status: int) -> None:
+    """An orderly shutdown of TensorFlow takes a second, and there is nothing left to save."""
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.terminate()
+    os._exit(status)
+
+
+def _remedy(error: BaseException) -> str:
     """One line on a failure, which the log's last line carries to the supervisor."""
     if isinstance(error, FcastError):
         return str(error)
+    if isinstance(error, SystemExit):
+        return f"its code called exit({error.code!r})"
     problem = f"{type(error).__name__}: {error}"
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     imports = [
@@ -164,17 +184,18 @@ def _remedy(error: Exception) -> str:
 
 
 def main() -> None:
-    threading.Thread(target=_exit_with_supervisor, daemon=True).start()
+    _exit_with_supervisor()
     try:
         status = work(Path(sys.argv[1]), float(sys.argv[2]))
-    except Exception as error:
+    except BaseException as error:
+        # What the model printed goes first, so that the remedy is the log's last line.
+        sys.stdout.flush()
         traceback.print_exc()
         print(" ".join(_remedy(error).split()), file=sys.stderr)
-        status = jobs.OUT_OF_MEMORY if isinstance(error, MemoryError) else 1
+        status = jobs.OUT_OF_MEMORY if isinstance(error, MemoryError) else jobs.EXPLAINED
     sys.stdout.flush()
     sys.stderr.flush()
-    # An orderly shutdown of TensorFlow takes a second, and there is nothing left to save.
-    os._exit(status)
+    _exit(status)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from fcast.spec.models.base import ModelOptions
 _LISTED_FAILURES = 5
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
     """One model on one dataset. Its shards' folders lie under `place` in the results."""
 
@@ -53,6 +53,10 @@ class Entry:
         if self.failure:
             return merge.failed(self.model, self.failure)
         return merge.merge(self.model, self.folders)
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome.points is None
 
     def discard(self) -> None:
         shutil.rmtree(self.draft.folder / self.place, ignore_errors=True)
@@ -114,9 +118,9 @@ class Runner:
                 overall = sum(entry.done.copy().values()) / len(entry.shards)
                 self.observer.progress(entry.title, step, overall)
 
-        longest_first = sorted(jobs.values(), key=lambda planned: -planned.seconds)
         if not jobs:
             return
+        longest_first = sorted(jobs.values(), key=lambda planned: -planned.seconds)
         self.observer.jobs(0, len(jobs))
         batch = Batch(longest_first, self.scratch, self.limits, progress, meanwhile)
         with closing(self._finish(batch)) as ends:
@@ -129,7 +133,8 @@ class Runner:
             from fcast.jobs.cluster import run_on_cluster
 
             portable = [planned for planned in batch.jobs if planned.job.is_portable]
-            yield from run_on_cluster(replace(batch, jobs=portable), self.settings.cluster)
+            address, note = self.settings.cluster, self.observer.note
+            yield from run_on_cluster(replace(batch, jobs=portable), address, note)
             batch = replace(batch, jobs=[p for p in batch.jobs if not p.job.is_portable])
         if batch.jobs:
             yield from run_locally(batch, self.settings.jobs or _usable_cores())
@@ -139,7 +144,8 @@ class Runner:
     ) -> None:
         source = self.scratch / planned.key
         # A job keeps its log only if it failed, and failures are never cached.
-        if reusable := not (failure or planned.job.saved or (source / LOG).exists()):
+        failed = failure or (source / LOG).exists()
+        if reusable := not (failed or planned.job.saved or planned.was_edited):
             cache.seal(source, planned.key)
         for entry, folder in wanted:
             shutil.copytree(source, folder)

@@ -38,6 +38,7 @@ def describe(task: Task) -> dict[str, Any]:
     panel, schedule = task.dataset.panel, task.schedule
     return {
         "name": task.name,
+        "target": task.dataset.target,
         "checksum": task.prepared.saved.checksum,
         "sources": task.prepared.sources,
         "simulated": task.dataset.simulated,

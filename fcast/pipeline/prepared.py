@@ -12,6 +12,7 @@ from typing import Literal
 from fcast import archive, cache, store
 from fcast.data.fetch import fetch
 from fcast.dataset import Dataset
+from fcast.errors import InputError
 from fcast.panel import Panel
 from fcast.spec.experiment import DatasetOptions
 
@@ -57,7 +58,8 @@ def prepared(
     ahead: int = 0,
 ) -> Prepared:
     reading = options.reading()
-    files = [(path.name, store.file_sha256(path)) for path in fetch(reading)]
+    modified = {path: path.stat().st_mtime_ns for path in fetch(reading)}
+    files = [(path.name, store.file_sha256(path)) for path in modified]
     key = store.digest(
         files,
         reading.model_dump(mode="json"),
@@ -73,6 +75,9 @@ def prepared(
 
         folder = Path(tempfile.mkdtemp(dir=scratch))
         _save(prepare(reading, align, ahead, supplied), folder)
+        for path, when in modified.items():
+            if path.stat().st_mtime_ns != when:
+                raise InputError(f"{path} changed while it was being read. Run the command again.")
         cache.seal(folder, key)
         if not cache.is_intact(entry, key):
             cache.publish(folder, entry)

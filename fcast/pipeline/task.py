@@ -84,7 +84,7 @@ def make_task(experiment: Experiment, options: DatasetOptions, scratch: Path) ->
     data = prepared(options, given.align, supplied_columns(models), scratch)
     try:
         backtest, schedule = _settled(given, data.dataset, experiment.seed)
-        _check_size(data.dataset, schedule)
+        check_size(data.dataset, schedule, "Raise `stride`, or lower `test` or `horizon`.")
         for model in models:
             _check_covariates(model, data.dataset)
     except InputError as error:
@@ -127,12 +127,12 @@ def _settled(
     return given.model_copy(update=settled), replace(schedule, refit=refit, window=given.window)
 
 
-def _check_size(dataset: Dataset, schedule: Schedule) -> None:
+def check_size(dataset: Dataset, schedule: Schedule, mend: str) -> None:
     count = dataset.panel.n_series * len(schedule.origins) * schedule.horizon
     if count > MOST_FORECASTS:
         raise InputError(
-            f"the backtest asks each model for {count:,} forecasts, and the limit is "
-            f"{MOST_FORECASTS:,}. Raise `stride`, or lower `test` or `horizon`."
+            f"each model is asked for {count:,} forecasts, and the limit is "
+            f"{MOST_FORECASTS:,}. {mend}"
         )
 
 

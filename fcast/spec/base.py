@@ -82,7 +82,10 @@ def typed_mapping(value: Any) -> Any:
 
 def _beside_the_spec(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return folder / path.expanduser()
+    try:
+        return folder / path.expanduser()
+    except RuntimeError as error:
+        raise ValueError(f"there is no home folder {path.parts[0]}; write ./{path}") from error
 
 
 OneOrMore = Annotated[list[T], BeforeValidator(listed)]

@@ -57,7 +57,7 @@ def parse(text: bytes | str) -> Document:
         root = loader.get_single_node()
         if root is None:
             return Document(None, None)
-        _check_keys(root)
+        _check_nodes(root)
         return Document(loader.construct_document(root), root)
     except yaml.MarkedYAMLError as error:
         marks = [mark for mark in (error.context_mark, error.problem_mark) if mark]
@@ -88,10 +88,19 @@ def _check_size(text: bytes | str) -> None:
             raise ValueError(f"{where}: with its aliases it passes {MOST_VALUES:,} values")
 
 
-def _check_keys(node: yaml.Node) -> None:
+def _is_plain(scalar: yaml.ScalarNode) -> bool:
+    kind = scalar.tag.rpartition(":")[2]
+    untagged = kind in _SCALARS and re.match(f"({_SCALARS[kind]})$", scalar.value)
+    return "\0" not in scalar.value and (kind == "str" or bool(untagged))
+
+
+def _check_nodes(node: yaml.Node) -> None:
+    if isinstance(node, yaml.ScalarNode) and not _is_plain(node):
+        line = node.start_mark.line + 1
+        raise ValueError(f"line {line}: a spec takes no tags but !!str, and no null character")
     if isinstance(node, yaml.SequenceNode):
         for item in node.value:
-            _check_keys(item)
+            _check_nodes(item)
     elif isinstance(node, yaml.MappingNode):
         lines: dict[str, int] = {}
         for key, value in node.value:
@@ -99,4 +108,4 @@ def _check_keys(node: yaml.Node) -> None:
             if name in lines:
                 raise ValueError(f"lines {lines[name]} and {line}: `{name}` is given twice")
             lines[name] = line
-            _check_keys(value)
+            _check_nodes(value)

@@ -10,7 +10,7 @@ _SECONDS = {"us": 1e-6, "ms": 1e-3, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3
 
 def seconds(value: Any) -> float:
     """A time with its unit. A bare number is seconds."""
-    match = re.fullmatch(r"([\d.]+(?:e-?\d+)?)\s*([a-z]*)", str(value).strip().lower())
+    match = re.fullmatch(r"((?:\d*\.)?\d+(?:e-?\d+)?)\s*([a-z]*)", str(value).strip().lower())
     if not match or (match[2] or "s") not in _SECONDS:
         raise ValueError(f"{value!r} is not a time; write it like 500ms, 30s, 10min, 2h or 7d")
     return float(match[1]) * _SECONDS[match[2] or "s"]

@@ -6,11 +6,17 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
 
 from fcast import store
+from fcast.errors import FcastError, InputError
+from fcast.pipeline.settings import Settings
+from fcast.pipeline.stages import run
+from fcast.spec.load import load_spec
 from tests.helpers import FCAST, fcast, table, wait_until, workers_under, write_spec
 
 pytest.importorskip("distributed")
@@ -24,7 +30,7 @@ class Cluster(ExitStack):
         super().__init__()
         self.folder = folder
         file = folder / "scheduler.json"
-        self.start("scheduler", "--port", "0", "--scheduler-file", file)
+        self.scheduler, _ = self.start("scheduler", "--port", "0", "--scheduler-file", file)
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
 
@@ -58,12 +64,12 @@ def test_forecasts_equal_the_local_runs_even_when_a_worker_is_killed(cluster):
     doomed, _ = cluster.add_workers("doomed", "survivor")
 
     command = [*FCAST, "evaluate", spec, "--force", "--cluster", cluster.address]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         wait_until(lambda: workers_under(cluster.folder / "doomed"))
         doomed.kill()
-        _, errors = run.communicate(timeout=120)
+        _, errors = process.communicate(timeout=120)
 
-    assert run.returncode == 0, errors
+    assert process.returncode == 0, errors
     pd.testing.assert_frame_equal(table("forecasts.parquet"), table("forecasts.parquet", "local"))
     assert table("memory.csv")["peak_rss_mib"].between(10, 120).all()
     assert not workers_under(cluster.folder)
@@ -76,3 +82,15 @@ def test_a_worker_with_another_version_is_refused(cluster):
     cluster.add_workers("old", PYTHONPATH=str(other))
     done = fcast("fit", write_spec(["naive"]), "--cluster", cluster.address, status=2)
     assert "has fcast 0.0.1" in done.stderr
+
+
+def test_a_scheduler_without_workers_is_named_and_so_is_its_loss(cluster, monkeypatch, capfd):
+    monkeypatch.setattr("fcast.jobs.cluster._CONNECT_S", 2)
+    spec, observer = load_spec(write_spec(["naive"])), Mock()
+    observer.progress.side_effect = lambda *_: cluster.scheduler.kill()
+    with pytest.raises(FcastError, match="was lost"):
+        run(spec, "fit", Settings(Path("out"), cluster=cluster.address), observer)
+    assert "no workers yet" in observer.note.call_args.args[0]
+    assert "Traceback" not in capfd.readouterr().err
+    with pytest.raises(InputError, match="unknown address scheme"):
+        run(spec, "fit", Settings(Path("out"), cluster="tpc://127.0.0.1:1"), observer)

@@ -1,10 +1,13 @@
 """Each job has a process of its own: its own costs, limits and failures."""
 
+import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 from tests.helpers import fcast, fitted_models, seasonal_values, table, write_spec
@@ -71,3 +74,23 @@ def test_a_job_runs_on_one_thread():
     spec = write_spec([{"type": "python", "class": "threads.py:DummyRegressor"}], backtest=ONCE)
     many = {**os.environ, "OMP_NUM_THREADS": "8", "OPENBLAS_NUM_THREADS": "8"}
     assert fitted_models(fcast("fit", spec, env=many)) == ["python"]
+
+
+def test_a_model_that_exits_or_asks_for_input_fails_alone_and_leaves_no_process():
+    sleeper = "[sys.executable, '-c', 'import time; time.sleep(60)']"
+    deeds = {
+        "quits": ("sys.exit(0)", "called exit(0)"),
+        "vanishes": ("os._exit(0)", "exited with 0"),
+        "asks": (f"print(subprocess.Popen({sleeper}).pid, file=open('pid', 'w')); input()", "EOF"),
+    }
+    for name, (code, _) in deeds.items():
+        Path(f"{name}.py").write_text(f"import os, subprocess, sys\nprint('hello')\n{code}\n")
+    models = [{"name": name, "type": "python", "class": f"{name}.py:Own"} for name in deeds]
+
+    done = fcast("fit", write_spec([*models, "naive"]), "--json", status=1, timeout=60)
+
+    reasons = {each["model"]: each["reason"] for each in json.loads(done.stdout)["statuses"]}
+    assert [name for name, (_, reason) in deeds.items() if reason not in reasons[name]] == []
+    assert fitted_models(done) == ["naive"]
+    with suppress(psutil.NoSuchProcess):
+        assert psutil.Process(int(Path("pid").read_text())).status() == psutil.STATUS_ZOMBIE

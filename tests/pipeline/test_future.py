@@ -63,6 +63,6 @@ def test_no_refit_applies_the_saved_slopes_to_newer_data(backtest):
 def test_no_refit_says_why_it_cannot_serve():
     spec = write_spec(["drift"], seasonal_values(1))
     arguments = "forecast", spec, "--only", "drift", "--no-refit"
-    assert "no saved drift" in fcast(*arguments, status=2).stderr
+    assert "no saved model" in fcast(*arguments, status=2).stderr
     fcast("fit", spec)
     assert "horizon of at most 12" in fcast(*arguments, "--horizon", "13", status=2).stderr

@@ -87,10 +87,11 @@ def test_a_supplied_forecast_is_scored_and_stays_out_of_other_models():
 
 
 def test_several_specs_share_a_parent_folder_and_names_stay_inside_it():
-    specs = write_spec(["naive"], name="one"), write_spec([{"type": "mean", "name": "../../x"}])
+    specs = write_spec(["naive"], name="One.v2"), write_spec([{"type": "mean", "name": "../../x"}])
     Path("spec.yaml").write_text(Path("spec.yaml").read_text() + "name: ../two\n")
     fcast("fit", *specs, "--out", "all")
-    assert sorted(path.name[:3] for path in Path("all").iterdir()) == ["one", "two"]
+    assert sorted(path.name[:3] for path in Path("all").iterdir()) == ["One", "two"]
+    assert Path("all/One.v2/manifest.json").exists()
     assert sorted(path.name for path in Path().iterdir() if path.is_dir()) == ["all"]
 
 

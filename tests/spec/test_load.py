@@ -151,3 +151,19 @@ def test_schema_describes_every_model_and_has_no_dangling_reference():
     references = {part.partition('"')[0] for part in text.split("#/$defs/")[1:]}
     assert references <= set(schema["$defs"])
     assert "auto_arima" in schema["$defs"]["ModelOptions"]["anyOf"][0]["enum"]
+
+
+@pytest.mark.parametrize(
+    ("override", "expected"),
+    [
+        ("seed=!!timestamp x", "no tags"),
+        ("seed=!!bool x", "no tags"),
+        ('datasets.0.source.path="a\\0"', "null character"),
+        ("datasets.0.source.path=~$sales.xlsx", "no home folder"),
+        ("limits.time=1.2.3s", "is not a time"),
+    ],
+)
+def test_an_odd_value_is_explained(tmp_path, override, expected):
+    (tmp_path / "spec.yaml").write_text("datasets: {source: {path: a.csv}}\nmodels: naive")
+    with pytest.raises(InputError, match=expected):
+        load_spec(tmp_path / "spec.yaml", [override])
