@@ -19,7 +19,7 @@ CLOCK = re.compile(
     r"(?P<hour>\d\d?)(?:[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d+)?)?)?"
     r"\s*(?:(?P<half>[ap])\.? ?m\.?)?"
     r"\s*(?:(?P<utc>z|utc|gmt)|(?-i:[A-Z]{3,4}))?"
-    r"\s*(?:(?P<sign>[-+])(?P<ahead>\d\d?):?(?P<minutes>\d\d)?)?",
+    r"\s*(?:(?P<sign>[-+])(?P<ahead>\d\d?):?(?P<minutes>\d\d)?(?: \(.+\))?)?",
     re.IGNORECASE,
 )
 

@@ -37,8 +37,11 @@ _FILLERS = _ORDINALS | {"de", "del", "of", "y", "year", "ano", "fy", "cy", "endi
 _FILLERS |= set("年月日")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _MARKERS = {"w": "W", "wk": "W", "week": "W", "semana": "W", "m": "P", "h": "H", "s": "H"}
-_MARKERS |= {"semestre": "H", "mm": "P", "q": "Q", "qtr": "Q", "trim": "Q", "tri": "Q"}
+_MARKERS |= {"kw": "W", "semestre": "H", "mm": "P", "q": "Q", "qtr": "Q", "trim": "Q", "tri": "Q"}
 _FOOTNOTE = re.compile(r"\s*(?:[(\[]\s*\w{1,8}\.?\s*[)\]]|\*+|(?<=[ \d])[pr]\.?|\d/)$|[¹²³]")
+_WEEK_OF = re.compile(
+    r"^(?:w/[bce]|week (?:of|beginning|commencing|starting|ending)) +", re.IGNORECASE
+)
 _SERIAL = re.compile(r"[2-5][0-9]{4}(?:[.,][0-9]+)?")
 _DATE_LIKE = re.compile(r"\w[\w\s/.,:'°\u2013-]{,60}")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
@@ -78,7 +81,7 @@ def _tokens(text: str) -> tuple[str, list[str]]:
     counts as a number; R a Roman numeral; Q, H, P and W mark a quarter, half, month and week.
     """
     shape, numbers = "", []
-    text = _FOOTNOTE.sub("", text)
+    text = _WEEK_OF.sub("", _FOOTNOTE.sub("", text))
     for token in _TOKEN.findall(folded(text) if _DATE_LIKE.fullmatch(text) else ""):
         if token.isdecimal():
             shape += "Y" if len(token) == 4 else "n" if len(token) <= 2 else "L"

@@ -17,7 +17,7 @@ from fcast.errors import InputError
 
 SEPARATORS = [",", ";", "\t", "|"]
 # Given every encoding to choose from, chardet takes a lone Western accent for Thai.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 SAMPLE_LINES = 60
 NO_TABLE = "is empty, or is not a CSV, Excel, Parquet, JSON Lines or .tsf file."
 
@@ -28,7 +28,7 @@ def as_utf8(name: str, data: bytes, encoding: str | None, notes: list[Note]) -> 
         found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
         if (encoding := found["encoding"]) is None:
             raise InputError(f"{name} {NO_TABLE}")
-        if not encoding.lower().startswith("utf-8"):
+        if not encoding.lower().startswith(("ascii", "utf-8")):
             notes.append(Note("inferred", f"{name} is in {encoding} (`source.encoding`)."))
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()

@@ -21,6 +21,7 @@ from fcast.tables import write_csv
 MOST_PERIODS = 2000
 FEWEST_PERIODS = 8
 LEVEL = 0.05
+SEASONS_DRAWN = 4
 _BLUE, _ORANGE, _GREY = "#2563a8", "#d9730d", "#8a94a0"
 _STYLE: dict[Any, Any] = {
     "font.size": 8.5,
@@ -56,7 +57,12 @@ def write_diagnostics(name: str, training: Panel, target: str, folder: Path) -> 
         label = str(training.ids[row])
         diagnoses[label] = _diagnose(training.series(row))
         which = f", {label} (the {why} of {training.n_series:,} series)" * (training.n_series > 1)
-        _draw(diagnoses[label], f"{name}: {target}{which}", folder / f"{why}_series.png")
+        _draw(
+            diagnoses[label],
+            training.season,
+            f"{name}: {target}{which}",
+            folder / f"{why}_series.png",
+        )
     for table in ("decomposition", "stationarity", "correlations") if diagnoses else ():
         frames = {label: getattr(found, table) for label, found in diagnoses.items()}
         write_csv(
@@ -152,26 +158,28 @@ def _attempt(statistic: Callable[[Floats], Any], values: Floats, size: int) -> F
             return np.full(size, np.nan)
 
 
-def _draw(diagnosis: Diagnosis, title: str, path: Path) -> None:
+def _draw(diagnosis: Diagnosis, season: int, title: str, path: Path) -> None:
     # A name in a script that the font lacks is drawn as boxes, which is no cause for a warning.
     with rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
         figure = Figure(figsize=(11, 6))
         margins = {"left": 0.07, "right": 0.99, "top": 0.89, "bottom": 0.08, "hspace": 0.5}
         axes = figure.subplots(3, 2, width_ratios=(3, 2), gridspec_kw=margins | {"wspace": 0.12})
         figure.suptitle(title[:130], x=0.07, ha="left", fontweight="bold")
-        _draw_parts(axes[:, 0], diagnosis.decomposition)
+        _draw_parts(axes[:, 0], diagnosis.decomposition, season)
         for row, (form, table) in enumerate(diagnosis.correlations.groupby("form", sort=False)):
             _draw_correlations(axes[row, 1], form, table)
         _draw_tests(axes[2, 1], diagnosis.stationarity)
         figure.savefig(path, dpi=100, pil_kwargs={"compress_level": 3})
 
 
-def _draw_parts(column: list[Axes], parts: pd.DataFrame) -> None:
+def _draw_parts(column: list[Axes], parts: pd.DataFrame, season: int) -> None:
+    """Hundreds of seasons side by side would be a solid block, so only the last are drawn."""
     titles = {"value": "Training values and trend", "season": "Season", "remainder": "Remainder"}
+    recent = parts.tail(SEASONS_DRAWN * season) if season > 1 else parts
     for axes, (part, title) in zip(column, titles.items(), strict=True):
-        axes.plot(parts["time"], parts[part], color=_BLUE, marker="." if len(parts) < 40 else "")
-        axes.set_title(title)
-        axes.sharex(column[0])
+        rows = recent if part == "season" else parts
+        axes.plot(rows["time"], rows[part], color=_BLUE, marker="." if len(rows) < 40 else "")
+        axes.set_title(title if len(rows) == len(parts) else f"{title}: the last {SEASONS_DRAWN}")
         axes.locator_params("y", nbins=4)
         axes.yaxis.set_major_formatter("{x:,.10g}")
     column[0].plot(parts["time"], parts["trend"], color=_ORANGE, linewidth=1.6)

@@ -140,17 +140,25 @@ def _names_time(row: np.ndarray, sides: Bools) -> int:
 
 
 def _names(grid: pd.DataFrame, row: int) -> list[str]:
-    """The header's cells. Months or quarters across it take their years from the row above."""
+    """The header's cells. Months, quarters and repeated names take their group from above."""
     if row < 0:
         return [""] * grid.shape[1]
     names = [" ".join(cell.split()) for cell in grid.iloc[row].fillna("")]
-    above = grid.iloc[row - 1].fillna("").str.strip() if row else []
+    if not row:
+        return names
+    above = grid.iloc[row - 1].fillna("").str.strip()
     years = pd.Series([cell if YEAR in readings(cell) else None for cell in above]).ffill()
-    if years.isna().all():
+    if years.notna().any():
+        return [
+            f"{year} {name}" if pd.notna(year) and lacks_year(name) else name or upper
+            for year, upper, name in zip(years, above, names, strict=True)
+        ]
+    groups, totals = above.mask(above == "").ffill().fillna(""), Counter(names)
+    if groups.iloc[1:].nunique() < 2:
         return names
     return [
-        f"{year} {name}" if pd.notna(year) and lacks_year(name) else name or upper
-        for year, upper, name in zip(years, above, names, strict=True)
+        f"{group} {name}".strip() if name and totals[name] > 1 else name
+        for group, name in zip(groups, names, strict=True)
     ]
 
 

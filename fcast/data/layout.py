@@ -20,6 +20,8 @@ from fcast.errors import InputError
 from fcast.spec.dataset import DataOptions
 from fcast.wording import counted
 
+_PREFIXED_DATE = re.compile(r"(?P<word>\D+)(?P<date>(?:19|20)\d\d[-_./QMW]\d.*)")
+
 
 def lengthen(table: Table, options: DataOptions, notes: list[Note]) -> Table:
     """The table itself, unless time runs across its header or only down its rows."""
@@ -30,6 +32,7 @@ def lengthen(table: Table, options: DataOptions, notes: list[Note]) -> Table:
     table = _with_groups_filled(table, options, notes)
     if any(map(table.has, options.target)):
         return table
+    table = _without_prefix(table)
     periods, kind = _period_columns(table)
     others = list(table.frame.columns.drop(periods))
     if len(periods) < min(max(len(others), 2), 6):
@@ -85,6 +88,17 @@ def _with_groups_filled(table: Table, options: DataOptions, notes: list[Note]) -
     return replace(table, frame=table.frame.assign(**{table.names[0]: groups})).take(~totals)
 
 
+def _without_prefix(table: Table) -> Table:
+    """Programs put one word before every date in a header: sales_2023_01, X2023.01."""
+    parts = list(filter(None, map(_PREFIXED_DATE.fullmatch, table.names)))
+    if len(parts) < 3 or len({part["word"] for part in parts}) > 1 or readings(parts[0][0]):
+        return table
+    dates = {part[0]: part["date"] for part in parts if part["date"] not in table.frame}
+    if not all(map(readings, dates.values())):
+        return table
+    return replace(table, frame=table.frame.rename(columns=dates))
+
+
 def _period_columns(table: Table) -> tuple[list[str], str]:
     """The columns named after periods, and whether as dates, years, numbers or yearless."""
     names = table.names
@@ -116,10 +130,11 @@ def _between(names: list[str], dated: list[str]) -> list[str]:
 
 
 def _has_own_times(table: Table, down: list[str]) -> bool:
-    """Whether each row has a time of its own, and not just a row number."""
-    column = table.column(down[0])
-    told = suggests(down[0], *TIME_ROLES) or holds_dates(column) or holds_years(column)
-    return told and not table.frame[down].duplicated().any()
+    """Whether each row has a time of its own, and not just a row number or a launch date."""
+    name, column = down[0], table.column(down[0])
+    timed = suggests(name, *TIME_ROLES) or holds_dates(column) or holds_years(column)
+    told = names_only(name, *TIME_ROLES) or (timed and column.name == table.names[0])
+    return told and not table.frame[[table.column(n).name for n in down]].duplicated().any()
 
 
 def _lacks_years(table: Table, name: str) -> bool:

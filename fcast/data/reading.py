@@ -1,5 +1,6 @@
 """A source as dated rows, with a role for each column that matters."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -85,11 +86,26 @@ def _with_lists_split(options: DataOptions, table: Table) -> DataOptions:
 
 def _time(table: Table, options: DataOptions) -> list[str]:
     if time := find_time(table, unclaimed(table, options)):
+        _refuse_tables_abreast(table, time[0])
         return time
     raise InputError(
         f"{table.name} has no column of dates or period numbers among {listing(table.names)}.\n"
         "Name it with `time` (`--time` for init)."
     )
+
+
+def _refuse_tables_abreast(table: Table, time: str) -> None:
+    """Under a second time column of the same name, the values follow other dates."""
+    twins = [name for name in table.names if _unnumbered(name) == _unnumbered(time)]
+    if other := next((n for n in twins if not table.frame[n].equals(table.frame[time])), None):
+        raise InputError(
+            f"{table.name} has tables side by side: the dates in {listing([time, other])} differ.\n"
+            "Choose one table with `time` and `target` (`--time` and `--target` for init)."
+        )
+
+
+def _unnumbered(name: str) -> str:
+    return re.sub(r" \(\d+\)$", "", name)
 
 
 def _series(table: Table, stamps: Stamps, names: list[str], test_from: int | None) -> list[str]:

@@ -29,6 +29,8 @@ from fcast.spec.keypath import assign
 MOST_SERIES_FOR_ARIMA = 1000
 FEWEST_SERIES_TO_POOL = 20
 LONG_SEASON = 24
+SHORTEST_TEST = 10
+"""The verdict cannot tell models apart on fewer periods."""
 NUMBERED = {
     "hour": "hourly",
     "day": "daily",
@@ -178,15 +180,17 @@ def _gaps(records: Records) -> tuple[str, str]:
 
 
 def _backtest(dataset: Dataset, align: Align) -> Choices:
-    """Up to six horizons are held out, so that the verdict rests on several origins."""
+    """Three to six horizons are held out, so that the verdict rests on several origins."""
     panel = dataset.panel
     history = panel.n_periods - (int(np.median(panel.starts)) if align == "end" else 0)
     # Training keeps two seasons, or else one, wherever that leaves a tenth to test on.
     spare = [history - seasons * panel.season - 1 for seasons in (2, 1, 0)]
     most = max(min(history * 3 // 10, next((n for n in spare if n > history // 10), 1)), 1)
-    horizon = dataset.horizon or max(min(HORIZONS.get(panel.frequency, 1), most // 2), 1)
+    horizon = dataset.horizon or max(min(HORIZONS.get(panel.frequency, 1), most // 3), 1)
     wanted = max(6 * horizon, 30) if panel.n_series < FEWEST_SERIES_TO_POOL else max(3 * horizon, 6)
-    test = dataset.test or min(most, wanted) // horizon * horizon
+    test = dataset.test or max(
+        min(most, wanted) // horizon * horizon, min(most, wanted, SHORTEST_TEST)
+    )
     choices: Choices = {
         "horizon": (horizon, "periods forecast from each origin"),
         "test": (test, f"the last periods, of {history:,}, are held out"),

@@ -33,15 +33,17 @@ def find_time(table: Table, names: Sequence[str]) -> list[str]:
         return best("number", role) or best("yearless", role)
 
     clock = best("clock") or part("hour")
-    date, year = best("date"), best("year")
-    if date and not (year and _dates_the_file(sample[date[0]], sample[year[0]])):
-        timed = split_clocks(distinct(sample[date[0]])[1])[1].nunique() > 1
-        return date + ([] if timed else clock)
-    if year:
+    if parts := best("year"):
         month = part("month") or best("yearless")
         if month and (day := part("day")):
-            return year + month + day + clock
-        return year + (part("week") or month or part("quarter") or best("number", "time"))
+            parts += month + day + clock
+        else:
+            parts += part("week") or month or part("quarter") or best("number", "time")
+    if (date := best("date")) and not (parts and _is_attribute(sample[date[0]], sample[parts])):
+        timed = split_clocks(distinct(sample[date[0]])[1])[1].nunique() > 1
+        return date + ([] if timed else clock)
+    if parts:
+        return parts
     numbers = [name for name in kinds if kinds[name] == "number"]
     named = [name for name in numbers if suggests(name, *TIME_ROLES)]
     return (
@@ -99,10 +101,10 @@ def _drawbacks(column: pd.Series) -> tuple[bool, bool, bool]:
     return column.nunique() < 2, not names_only(str(column.name), "time"), empty.mean() > 0.02
 
 
-def _dates_the_file(dates: pd.Series, years: pd.Series) -> bool:
-    """Whether dates tell when the rows were published, and so vary less than their years."""
-    named = names_only(str(years.name), "time", "year")
-    return bool(named and dates.nunique() < max(years.nunique(), 2))
+def _is_attribute(dates: pd.Series, parts: pd.DataFrame) -> bool:
+    """Whether dates, as of a launch or a publication, vary less than a year and its parts."""
+    named = names_only(parts.columns[0], "time", "year")
+    return bool(named and 1.2 * dates.nunique() < max(len(parts.drop_duplicates()), 2))
 
 
 def _sample_rows(count: int) -> np.ndarray:

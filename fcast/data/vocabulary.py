@@ -9,7 +9,7 @@ _WORDS = {
     "year": "year yr yyyy ano anio gestion annee jahr anno jaar",
     "quarter": "quarter qtr trimestre trim quartal",
     "month": "month mon mo mnth mm mes meses mois monat mese maand",
-    "week": "week wk semana semaine woche",
+    "week": "week wk semana semaine woche kw",
     "day": "day dia jour tag",
     "hour": "hour hr hora heure stunde",
     "time": "date datetime timestamp time period periodo periode fecha data datum zeit ds t step "

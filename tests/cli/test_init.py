@@ -92,6 +92,13 @@ def test_m4_hourly_gives_the_organisers_seasonal_naive_scores(mirror):
     )
 
 
+def test_three_years_of_months_get_a_test_long_enough_for_a_verdict():
+    months = pd.period_range("2021-01", periods=36, freq="M")
+    Path("sales.csv").write_text(rows(months))
+    spec, _ = initialised("sales.csv")
+    assert (spec.backtest.horizon, spec.backtest.test) == (3, 10)
+
+
 def test_a_spec_is_never_overwritten_unasked():
     write_sales("sales.csv", seasonal_values(2))
     Path("sales.yaml").write_text("mine")

@@ -160,6 +160,14 @@ ONE_SERIES = {
         1 Feb 2024|14
         """,
     "month 13": "year,period,y\n2023,M11,11\n2023,M12,12\n2023,M13,9\n2024,M01,13\n2024,M02,14",
+    "a word before each date": "id,X2023.11,X2023.12,X2024.01,X2024.02\na,11,12,13,14\n",
+    "a launch date": """
+        launched,year,month,units
+        2019-01-15,2023,11,11
+        2019-01-15,2023,12,12
+        2019-02-15,2024,1,13
+        2019-02-15,2024,2,14
+        """,
     "three-digit periods": "Period;Qty\n011.2023;11\n012.2023;12\n001.2024;13\n002.2024;14\n",
     "ranges of days": """
         Month,Units
@@ -217,6 +225,8 @@ TWO_SERIES = {
     "numbered columns": "id,d_1,d_2,d_3\na,1,2,3\nb,4,5,6\n",
     "two rows of totals": "Sum,shop,2021,2022,2023\n6,a,1,2,3\n15,b,4,5,6\n"
     "21,Total,5,7,9\n10.5,Average,2.5,3.5,4.5\n",
+    "a launch date beside years": "shop,launch date,2021,2022,2023\n"
+    "a,2019-01-15,1,2,3\nb,2019-02-15,4,5,6\n",
     "row numbers beside years": ",shop,2021,2022,2023\n0,a,1,2,3\n1,b,4,5,6\n",
     "a flag beside each year": "shop,Y2021,Y2021F,Y2022,Y2022F,Y2023\na,1,A,2,E,3\nb,4,A,5,A,6\n",
     "dates of publication": "updated,geo,TIME_PERIOD,OBS_VALUE\n"
@@ -303,6 +313,7 @@ def test_names_match_whatever_their_case_and_spacing(read):
         ),
         ("name,size\nx,1.5\ny,2.5\n", {}, "no column of dates"),
         ("date,units\n", {}, "no rows"),
+        ("date,a,date,b\n2023-01,1,2024-01,3\n2023-02,2,2024-02,4\n", {}, "side by side"),
         ("day,old\n1,5\n2,6\n\nday,new\n1,7\n2,8\n", {}, 'line 5: a second table.*"new"'),
         ("d,y\n2024-01,1\n2024-02,2\n2024-03,3\n,5\n", {}, "line 5: d is empty"),
         ("month\n2024-01\n2024-02\n", {}, "no column of numbers"),
@@ -477,6 +488,11 @@ def test_a_pivot_table_loses_its_subtotals_and_keeps_its_groups(read):
     dataset = read(text)
     assert values(dataset) == {"North/a": [1, 2, 3], "North/b": [3, 4, 5], "South/a": [5, 6, 7]}
     assert "3 rows of totals" in notes(dataset)
+
+
+def test_repeated_names_take_their_group_from_the_row_above(read):
+    text = ",North,,South,\nMonth,Units,Price,Units,Price\n2024-01,1,2,3,4\n2024-02,5,6,7,8\n"
+    assert values(read(text))["South Units"] == [3, 7]
 
 
 def test_a_sparse_label_in_the_first_column_is_not_filled_down(read):
