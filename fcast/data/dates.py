@@ -122,7 +122,7 @@ def _extent(key: str, text: str, times: Times) -> tuple[object, object]:
 
 
 def _typed(column: pd.Series, form: str) -> Stamps:
-    local = column.dt.tz_localize(None).to_numpy("M8[s]")
+    local = (column.dt.tz_localize(None) if column.dt.tz else column).to_numpy("M8[s]")
     read = ~np.isnat(local)
     if column.dt.tz is None:
         return Stamps(local, read, form)

@@ -28,7 +28,9 @@ def as_utf8(name: str, data: bytes, encoding: str | None, notes: list[Note]) -> 
         found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
         if (encoding := found["encoding"]) is None:
             raise InputError(f"{name} {NO_TABLE}")
-        if not encoding.lower().startswith(("ascii", "utf-8")):
+        if encoding == "ascii":
+            return data
+        if not encoding.lower().startswith("utf-8"):
             notes.append(Note("inferred", f"{name} is in {encoding} (`source.encoding`)."))
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()

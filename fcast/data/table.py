@@ -91,7 +91,7 @@ class Table:
             if not keys:
                 series, keys = codes, {name: labels}
                 continue
-            series, pairs = pd.factorize(series * len(labels) + codes, sort=True)
+            series, pairs = _ranks(series * len(labels) + codes)
             keys = {key: values[pairs // len(labels)] for key, values in keys.items()}
             keys[name] = labels[pairs % len(labels)]
         return series, keys
@@ -172,6 +172,15 @@ def listing(items: Iterable[object], limit: int = 12) -> str:
     quoted = [quote(item) for item in items]
     more = f" and {len(quoted) - limit:,} more" if len(quoted) > limit else ""
     return ", ".join(quoted[:limit]) + more
+
+
+def _ranks(numbers: Ints) -> tuple[Ints, Ints]:
+    """Each number's position among the distinct ones, and those. Counting beats hashing."""
+    if numbers.max(initial=0) > len(numbers):
+        ranks, used = pd.factorize(numbers, sort=True)
+        return ranks, used
+    seen = np.bincount(numbers) > 0
+    return (np.cumsum(seen) - 1)[numbers], np.flatnonzero(seen)
 
 
 def _comparable(labels: Iterable[str]) -> Labels:
