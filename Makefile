@@ -37,6 +37,7 @@ clean:
 	rm -rf $(VENV) $(PEERS) results/*
 
 $(VENV)/installed: pyproject.toml constraints.txt
+	@echo "Installing into $(VENV). The first time, this takes a minute or two."
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
