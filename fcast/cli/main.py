@@ -54,6 +54,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The jobs are the parallelism. Idle BLAS threads here would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator keeps what a large file took, even when asked to give it back.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # At its default threshold the collector takes a fifth of the time that imports do.
     gc.set_threshold(200_000)
     # Nor is there any point in its last pass over every imported object, on the way out.

@@ -21,9 +21,13 @@ def prepare(
 ) -> Dataset:
     """The dataset, with `ahead` periods after its last target and the `supplied` forecasts."""
     if options.tracking:
-        return prepare_tracking(options, align, ahead, supplied)
-    notes: list[Note] = []
-    return build(read(options, supplied, notes), align, ahead, supplied, notes)
+        dataset = prepare_tracking(options, align, ahead, supplied)
+    else:
+        notes: list[Note] = []
+        dataset = build(read(options, supplied, notes), align, ahead, supplied, notes)
+    # This process now waits for the jobs, which have more use for the reader's memory.
+    pa.default_memory_pool().release_unused()
+    return dataset
 
 
 def build(
