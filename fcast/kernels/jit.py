@@ -28,7 +28,7 @@ _FLAGS: dict[str, Any] = {
 
 def inner(function: Callable[P, R]) -> Callable[P, R]:
     """A function that only other kernels call. It is compiled as part of them."""
-    flags = _FLAGS | {"no_cpython_wrapper": True}
+    flags: dict[str, Any] = _FLAGS | {"no_cpython_wrapper": True}
     return cast(Callable[P, R], numba.njit(**flags)(function))
 
 
