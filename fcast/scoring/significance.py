@@ -117,11 +117,12 @@ def evidence_against(ranked: Sequence[Estimate], design: Design, seed: int) -> l
 def told_apart(evidence: Evidence | None) -> bool:
     """The bootstrap allows for a short test, and the other two for the number of models.
 
-    A few huge errors blunt Diebold-Mariano, so a strong bootstrap result does without it.
+    A few huge errors blunt those two, so a strong bootstrap result needs only one of them.
     """
-    if evidence is None or max(evidence.bootstrap_p, evidence.mcs_p) >= ALPHA:
+    if evidence is None or evidence.bootstrap_p >= ALPHA:
         return False
-    return evidence.dm_holm_p < ALPHA or evidence.bootstrap_p < _STRONG
+    deciding = min if evidence.bootstrap_p < _STRONG else max
+    return deciding(evidence.dm_holm_p, evidence.mcs_p) < ALPHA
 
 
 def gains(ours: Sequence[Estimate], reference: Estimate, design: Design) -> list[Gain]:

@@ -6,7 +6,8 @@ from statsmodels.stats.multitest import multipletests
 
 from benchmarks.calibration import SCENARIOS, WORSE, called_different, coverage
 from fcast.scoring.assess import assess
-from fcast.scoring.significance import diebold_mariano, holm, mean_ranks
+from fcast.scoring.significance import diebold_mariano, holm, mean_ranks, told_apart
+from fcast.scoring.summary import Evidence
 from fcast.scoring.uncertainty import Design
 from fcast.spec.metrics import MetricOptions
 from tests.trials import actuals, trial_of, with_models
@@ -90,3 +91,20 @@ def test_best_of_many_equal_models_is_seldom_called_better_on_three_windows():
 @pytest.mark.parametrize("scenario", SCENARIOS[:2], ids=named)
 def test_clearly_better_model_is_found(scenario):
     assert called_different(scenario, 10, (1, WORSE)) >= 90
+
+
+@pytest.mark.parametrize(
+    ("bootstrap", "holm_p", "mcs", "worse"),
+    [
+        (0.03, 0.03, 0.03, True),
+        (0.03, 0.03, 0.06, False),
+        (0.005, 0.03, 0.06, True),
+        (0.005, 0.2, 0.03, True),
+        (0.005, 0.2, 0.06, False),
+        (0.06, 0.001, 0.001, False),
+    ],
+)
+def test_a_strong_bootstrap_result_needs_one_other_test_and_a_weak_one_both(
+    bootstrap, holm_p, mcs, worse
+):
+    assert told_apart(Evidence(bootstrap, 3.0, holm_p, mcs)) == worse
