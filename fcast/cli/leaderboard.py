@@ -64,14 +64,18 @@ def _table(dataset: Json, width: int) -> Table:
         )
     ]
     for other in others:
-        if sum(_width(*column) + _GAP for column in [*columns, other]) - _GAP > width:
+        if _total([_width(*column) for column in [*columns, other]]) > width:
             break
         columns.insert(-4, other)
+    widths = [_width(*column) for column in columns]
+    unbroken = [max(own, cell_len(title)) for own, (title, _) in zip(widths, columns, strict=True)]
+    if _total(unbroken) <= width:
+        widths = unbroken
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-    for at, (title, cells) in enumerate(columns):
+    for at, (title, _) in enumerate(columns):
         justify: Any = "left" if at == 1 else "right"
-        table.add_column(Text(title), justify=justify, width=_width(title, cells), overflow="fold")
+        table.add_column(Text(title), justify=justify, width=widths[at], overflow="fold")
     for entry, *cells in zip(entries, *(cells for _, cells in columns), strict=True):
         chosen = entry["model"] == dataset["recommended"]
         table.add_row(*map(Text, cells), style="bold green" if chosen else None)
@@ -80,6 +84,10 @@ def _table(dataset: Json, width: int) -> Table:
 
 def _width(title: str, cells: list[str]) -> int:
     return min(max(map(cell_len, [*title.split(), *cells])), _LONGEST_NAME)
+
+
+def _total(widths: list[int]) -> int:
+    return sum(widths) + _GAP * (len(widths) - 1)
 
 
 def _score(entry: Json, label: str) -> str:

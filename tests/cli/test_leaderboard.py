@@ -32,6 +32,12 @@ def test_leaderboard_fits_80_columns_without_cutting_a_figure(tmp_path):
     assert row.split()[-6:] == ["1.0", "ms", "80", "MiB", "2.0", "kB"]
 
 
+def test_a_title_is_kept_on_one_line_where_there_is_room(tmp_path):
+    trial = trial_of()
+    trial = with_models(trial, outcome_of("a", noisy(trial, 1)))
+    assert "peak similarity" in screen(trial, tmp_path, metrics=["mae", "peak_similarity"])
+
+
 def test_names_stay_text_and_failed_models_are_named(tmp_path):
     trial = replace(trial_of(), name="[red]x:smile:")
     slow = Outcome("slow", "arima", "native", "timeout", "over 10 s")
