@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
-from fcast.panel import Bools, Frequency, Ints, Times
+from fcast.panel import Bools, Frequency, Ints, Panel, Times
 from fcast.spec.dataset import Period
 
 if TYPE_CHECKING:  # It brings pandas, which a run with nothing to prepare does without.
@@ -16,7 +16,8 @@ MONDAY = -3 * DAY
 """The Monday before 1970 began, from which weekdays are counted."""
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 SEASONS = {"hourly": 24, "daily": 7, "weekly": 52, "monthly": 12, "quarterly": 4, "yearly": 1}
-HORIZONS = {"hourly": 24, "daily": 14, "weekly": 13, "monthly": 12, "quarterly": 4}
+_HORIZONS = {"hourly": 24, "daily": 14, "weekly": 13, "monthly": 12, "quarterly": 4}
+_LONGEST_USUAL_HORIZON = 96
 
 Unit = Literal["number", "second", "month"]
 STEPS: dict[Period, tuple[Unit, int]] = {
@@ -114,6 +115,11 @@ class Calendar:
         months = counts.astype("M8[M]")
         days = np.minimum(months.astype("M8[D]") + (self.day - 1), (months + 1).astype("M8[D]") - 1)
         return np.asarray(days.astype("M8[s]") + self.time_of_day)
+
+
+def usual_horizon(panel: Panel) -> int:
+    """How far ahead such data is planned; where there is no custom, a season."""
+    return _HORIZONS.get(panel.frequency, min(panel.season, _LONGEST_USUAL_HORIZON))
 
 
 def ticks(times: Times, unit: Unit) -> Ints:

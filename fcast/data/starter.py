@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from fcast.data.assemble import Align
-from fcast.data.calendars import HORIZONS, Calendar
+from fcast.data.calendars import Calendar, usual_horizon
 from fcast.data.frequency import infer_calendar
 from fcast.data.gaps import UnsettledGapsError
 from fcast.data.prepare import build
@@ -186,7 +186,7 @@ def _backtest(dataset: Dataset, align: Align) -> Choices:
     # Training keeps two seasons, or else one, wherever that leaves a tenth to test on.
     spare = [history - seasons * panel.season - 1 for seasons in (2, 1, 0)]
     most = max(min(history * 3 // 10, next((n for n in spare if n > history // 10), 1)), 1)
-    horizon = dataset.horizon or max(min(HORIZONS.get(panel.frequency, 1), most // 3), 1)
+    horizon = dataset.horizon or max(min(usual_horizon(panel), most // 3), 1)
     wanted = max(6 * horizon, 30) if panel.n_series < FEWEST_SERIES_TO_POOL else max(3 * horizon, 6)
     test = dataset.test or max(
         min(most, wanted) // horizon * horizon, min(most, wanted, SHORTEST_TEST)

@@ -9,7 +9,7 @@ import numpy as np
 
 from fcast import schedule as schedules
 from fcast.backtest import Bounds
-from fcast.data.calendars import HORIZONS
+from fcast.data.calendars import usual_horizon
 from fcast.dataset import Dataset
 from fcast.errors import InputError
 from fcast.jobs.job import Job
@@ -102,7 +102,7 @@ def _settled(
     history = panel.n_periods
     if given.align == "end":
         history -= int(np.median(panel.starts))
-    horizon = given.horizon or dataset.horizon or HORIZONS.get(panel.frequency, 1)
+    horizon = given.horizon or dataset.horizon or usual_horizon(panel)
     test = given.test_periods(history)
     if test is None:
         test = dataset.test or min(3 * horizon, history * 3 // 10)

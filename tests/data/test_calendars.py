@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fcast.data.calendars import usual_horizon
 from fcast.errors import InputError
 from tests.data.tables import notes, only, plain, rows, times, values
 
@@ -195,3 +196,11 @@ def test_a_mistyped_year_is_refused_where_series_are_aligned_on_their_ends(read)
     text = PANEL + "2204-01-04,b,4\n"
     with pytest.raises(InputError, match="line 8: 2204"):
         read(text, series="id", gaps="zero", align="end")
+
+
+@pytest.mark.parametrize(
+    ("freq", "horizon"), [("min", 96), ("30min", 48), ("6h", 4), ("D", 14), ("4W", 13), ("YS", 1)]
+)
+def test_the_usual_horizon_is_a_season_where_there_is_no_custom(read, freq, horizon):
+    panel = read(rows(pd.date_range("2021-01-01", periods=24, freq=freq))).panel
+    assert usual_horizon(panel) == horizon
