@@ -1,6 +1,5 @@
 """The process that runs one job: `python -m fcast.jobs.worker FOLDER STARTED`."""
 
-import gc
 import logging
 import os
 import sys
@@ -19,6 +18,7 @@ from fcast.backtest import Backtest, backtest
 from fcast.errors import FcastError
 from fcast.jobs import job as jobs
 from fcast.jobs import meter
+from fcast.jobs.imports import lean_imports
 from fcast.jobs.job import Job, JobResult, SavedModel, SavedOn
 from fcast.models import clock
 from fcast.models.protocol import Model
@@ -98,13 +98,11 @@ def work(folder: Path, started: float) -> int:
 
 
 def _built(job: Job) -> Model:
-    # Imports make millions of objects and no garbage, so collecting would only rescan them.
-    gc.disable()
-    own_code = any(part.type == "python" for part in job.options.walk())
-    model: Model = archive.load(Path(job.saved), own_code) if job.saved else build(job.options)
-    gc.freeze()
-    gc.enable()
-    return model
+    with lean_imports(job.options):
+        if not job.saved:
+            return build(job.options)
+        saved: Model = archive.load(Path(job.saved), job.options.runs_own_code)
+        return saved
 
 
 def _fitted_on(job: Job, panel: Panel) -> SavedOn:

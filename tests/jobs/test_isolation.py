@@ -31,6 +31,16 @@ def test_two_lstm_jobs_finish_together_and_naive_keeps_its_own_small_peak():
     assert set(statuses().values()) == {"ok"}
 
 
+def test_xgboost_is_not_charged_for_libraries_that_it_only_could_use():
+    own = {"type": "python", "class": "xgboost.XGBRegressor", "lags": 3}
+    base = {"type": "ses", "engine": "statsmodels"}
+    models = ["xgboost", own, {"type": "hybrid", "base": base, "residual": "xgboost"}]
+    fcast("evaluate", write_spec(models, seasonal_values(1), backtest=ONCE))
+    assert set(statuses().values()) == {"ok"}
+    peaks = table("memory.csv").set_index("model")["peak_rss_mib"]
+    assert peaks["xgboost"] < 0.75 * peaks["python"]
+
+
 def test_forecasts_do_not_depend_on_the_number_of_jobs():
     models = [{"type": "random_forest", "n_estimators": 3}, "ar"]
     spec = write_spec(models, backtest=ONCE)

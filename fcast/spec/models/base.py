@@ -126,6 +126,10 @@ class ModelOptions(Options):
         """Whether one fit spans the series, so that they cannot be split into shards."""
         return any(part.pooled for part in self.parts())
 
+    @property
+    def runs_own_code(self) -> bool:
+        return any(part.type == "python" for part in self.walk())
+
     def implementation(self) -> "Implementation":
         """Override this where it depends on an option, such as `engine`."""
         return Implementation(
