@@ -30,7 +30,7 @@ TREES = {
 }
 VARIANTS = {
     # Chosen on two earlier runs of three windows: the 84 days before the test, and a year before.
-    "fcast, each series' latest 365 windows": TREES | {"recent": 365},
+    "fcast, z-scores of the latest 365 windows": TREES | {"recent": 365, "scale": "standard"},
     "fcast, its default sample of 250,000 windows": TREES,
     "fcast, every window": TREES | {"max_windows": None},
 }

@@ -37,7 +37,13 @@ _WIDE_NETWORK = _NETWORK | {
     "learning_rate_init": 0.002,
     "max_steps": 4000,
 }
-_REGRESSION: _Options = {"type": "ar", "scope": "global", "pad": True, "static": []}
+_REGRESSION: _Options = {
+    "type": "ar",
+    "scope": "global",
+    "pad": True,
+    "static": [],
+    "scale": "standard",
+}
 # Models of the mean, since the median of sparse demand is zero.
 _FOR_SPARSE: Members = {
     "ses": {"type": "ses", "alpha": 0.15},

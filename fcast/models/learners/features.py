@@ -61,7 +61,7 @@ class Features:
 
     @classmethod
     def fit(cls, options: LearnerOptions, history: Panel, setup: Setup, indicators: bool) -> Self:
-        scaler = Scaler.fit(options.scale, history)
+        scaler = Scaler.fit(options.scaling, history)
         scores = scaled(history.values, scaler.means[:, None], scaler.units[:, None])
         static = history.static if options.static is None else options.static
         return cls(

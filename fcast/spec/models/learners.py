@@ -46,8 +46,9 @@ class LearnerOptions(CovariateOptions):
     """Feed forecasts back, or learn each step. Default: direct for networks without covariates."""
     scope: Literal["local", "global"] = "local"
     """A model for each series, or one model over them all."""
-    scale: Scale = "standard"
-    """Z-scores, or distance from a window's recent level in units of that level or of change."""
+    scale: Scale | None = None
+    """Z-scores, or distance from a window's recent level in units of that level or of change.
+    Default: change for a global model, and otherwise standard."""
     static: OneOrMore[str] | None = None
     """Which static attributes a global model uses. Default: all of them."""
     pad: bool = False
@@ -60,6 +61,11 @@ class LearnerOptions(CovariateOptions):
     @property
     def pooled(self) -> bool:
         return self.scope == "global"
+
+    @property
+    def scaling(self) -> Scale:
+        """Series that grow or shrink leave their mean behind, so z-scores pool unlike windows."""
+        return self.scale or ("change" if self.pooled else "standard")
 
     @field_validator("holidays")
     @classmethod

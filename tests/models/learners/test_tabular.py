@@ -180,8 +180,14 @@ def test_rescaling_one_series_rescales_only_its_global_forecast(scale):
 
 def test_a_global_model_of_one_series_is_the_local_model():
     panel = panel_of(seasonal_values(), 12)
-    pooled = forecast_of({"type": "linear", "scope": "global"}, panel, 4)
+    pooled = forecast_of({"type": "linear", "scope": "global", "scale": "standard"}, panel, 4)
     np.testing.assert_allclose(pooled.points, forecast_of("linear", panel, 4).points)
+
+
+def test_global_trees_follow_growing_series_beyond_their_training_range():
+    values = np.arange(60.0) * [[1], [3], [10]] + 5
+    forecast = forecast_of({"type": "decision_tree", "scope": "global"}, panel_of(values), 3)
+    np.testing.assert_allclose(forecast.points, values[:, -3:])
 
 
 def test_a_global_model_forecasts_a_series_shorter_than_its_lags():
