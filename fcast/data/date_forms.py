@@ -25,10 +25,11 @@ class Form(NamedTuple):
 
 
 YEAR = Form("years", "yearly")
-NAMED_SHORT = Form("month names with two-digit years", "monthly", "%b-%y")
 WEEK_NUMBERS = Form("year and week", "weekly")
 THIRTEENTH = Form("thirteenth months", "yearly")
 """A year's total in some tables, but a slip or a four-week period in others."""
+DECIMAL_YEARS = Form("decimal years", "monthly")
+"""As R writes a monthly or quarterly series' times: 2023.25 is April."""
 SERIAL = Form("Excel day numbers", "daily")
 EPOCH = Form("Unix times", "daily")
 
@@ -38,11 +39,13 @@ _FILLERS |= set("年月日")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _MARKERS = {"w": "W", "wk": "W", "week": "W", "semana": "W", "m": "P", "h": "H", "s": "H"}
 _MARKERS |= {"kw": "W", "semestre": "H", "mm": "P", "q": "Q", "qtr": "Q", "trim": "Q", "tri": "Q"}
+_MARKERS |= {"doy": "D"}
 _FOOTNOTE = re.compile(r"\s*(?:[(\[]\s*\w{1,8}\.?\s*[)\]]|\*+|(?<=[ \d])[pr]\.?|\d/)$|[¹²³]")
 _WEEK_OF = re.compile(
     r"^(?:w/[bce]|week (?:of|beginning|commencing|starting|ending)) +", re.IGNORECASE
 )
 _SERIAL = re.compile(r"[2-5][0-9]{4}(?:[.,][0-9]+)?")
+_DECIMAL_YEAR = re.compile(r"(1[5-9][0-9]{2}|2[0-4][0-9]{2})[.,]([0-9]+)")
 _DATE_LIKE = re.compile(r"\w[\w\s/.,:'°\u2013-]{,60}")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
 
@@ -57,7 +60,7 @@ def readings(text: str) -> dict[Form, datetime]:
     for form, build in _candidates(shape, numbers, text):
         with suppress(ValueError, OverflowError):
             found[form] = build()
-    return found
+    return found | _decimal_year(text)
 
 
 def lacks_year(text: str) -> bool:
@@ -74,11 +77,23 @@ def folded(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+def _decimal_year(text: str) -> dict[Form, datetime]:
+    """The fraction must be a whole number of months, to the digits that it has."""
+    if not (found := _DECIMAL_YEAR.fullmatch(text)):
+        return {}
+    year, fraction = found[1], float(f"0.{found[2]}")
+    months, digits = round(12 * fraction), min(max(len(found[2]), 2), 4)
+    if months == 12 or abs(fraction - months / 12) > 10.0**-digits / 2:
+        return {}
+    return {DECIMAL_YEARS if months else YEAR: _day(year, months + 1, 1)}
+
+
 def _tokens(text: str) -> tuple[str, list[str]]:
     """A text's shape, and its numbers.
 
     In a shape, Y is four digits, n one or two, and L any other number; M is a month's name, which
-    counts as a number; R a Roman numeral; Q, H, P and W mark a quarter, half, month and week.
+    counts as a number; R a Roman numeral; Q, H, P and W mark a quarter, half, month and week, and
+    D a day of the year.
     """
     shape, numbers = "", []
     text = _WEEK_OF.sub("", _FOOTNOTE.sub("", text))
@@ -129,6 +144,8 @@ def _candidates(shape: str, numbers: list[str], text: str) -> Candidates:
             year_first = kinds[0] == "Y" or (kinds == "nn" and len(numbers[0]) > len(numbers[1]))
             year, part = numbers if year_first else numbers[::-1]
             yield _marked(marker or "Q", year, int(part))
+    elif shape in ("YDn", "YDL"):
+        yield Form("year and day of the year", "daily"), partial(_day_of_year, *numbers)
     elif shape == "LY" and re.fullmatch(r"0\d\d", numbers[0]):
         yield from _pairs("nY", numbers)
     elif shape == "MMY":
@@ -179,7 +196,8 @@ def _pairs(shape: str, numbers: list[str]) -> Candidates:
             yield THIRTEENTH, partial(_day, year, 1, 1)
     if shape in ("Mn", "nM"):
         month, year = (first, second) if shape == "Mn" else (second, first)
-        yield NAMED_SHORT, partial(_day, year, month, 1)
+        form = Form("month names with two-digit years", "monthly", "%b-%y")
+        yield form, partial(_day, year, month, 1)
     if shape == "nn":
         yield Form("month and two-digit year", "monthly", "%m/%y"), partial(_day, second, first, 1)
         yield Form("two-digit year and month", "monthly", "%y/%m"), partial(_day, first, second, 1)
@@ -222,6 +240,13 @@ def _year(digits: str) -> int:
 
 def _day(year: str, month: str | int, day: str | int) -> datetime:
     return datetime(_year(year), int(month), int(day))
+
+
+def _day_of_year(year: str, day: str) -> datetime:
+    found = _day(year, 1, 1) + timedelta(int(day) - 1)
+    if found.year != int(year):
+        raise ValueError(day)
+    return found
 
 
 def _week(year: str, week: int) -> datetime:

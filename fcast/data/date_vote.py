@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from fcast.data.date_forms import NAMED_SHORT, WEEK_NUMBERS, YEAR, Form, readings
+from fcast.data.date_forms import DECIMAL_YEARS, WEEK_NUMBERS, YEAR, Form, readings
 from fcast.errors import InputError
 from fcast.panel import Bools, Times
 
@@ -22,6 +22,13 @@ def read_all(texts: Sequence[str]) -> Readings:
     for position, text in enumerate(texts):
         for form, start in readings(text).items():
             found[form][position] = start
+    if decimals := found.pop(DECIMAL_YEARS, None):
+        # 2023.08 alone is as likely August, so the other texts decide.
+        dated = {position for form, dates in found.items() if form != YEAR for position in dates}
+        whole = found.get(YEAR, {}) | decimals
+        varies = len({start.month for start in whole.values()}) > 1
+        if varies and len(decimals) > 4 * len(dated - decimals.keys()):
+            found = {DECIMAL_YEARS: whole}
     months = max((len(dates) for form, dates in found.items() if form.span == "monthly"), default=0)
     if WEEK_NUMBERS in found and months > 0.6 * len(found[WEEK_NUMBERS]):
         # A month 13 is a slip. It does not turn the other months into weeks.
@@ -66,7 +73,7 @@ def settle(rivals: Readings, cite: Callable[[int], str]) -> Form:
                 f"{cite(text)} may be {one} or {another}, and every row fits both readings.\n"
                 f'Set `date_format` to "{first.pattern}" or "{other.pattern}".'
             )
-    if first == NAMED_SHORT and _could_be_days(dates):
+    if first.span == "monthly" and "%y" in first.pattern and _could_be_days(dates):
         raise InputError(
             f"{cite(int(np.isnat(dates).argmin()))} may be a day without its year.\n"
             f'Write the years in full, or set `date_format`, as in "{first.pattern}".'
@@ -94,7 +101,7 @@ def _evenness(dates: Times) -> float:
 
 
 def _could_be_days(dates: Times) -> bool:
-    """Whether the rows run May-01, May-02, as days would, rather than May-01, Jun-01."""
+    """Whether the rows run May-01, May-02 or 05/01, 05/02, as days would, not May-01, Jun-01."""
     read = pd.DatetimeIndex(dates).dropna()
     as_days = len(read) > 1 and read.year.isin(range(2001, 2032)).all()
     return bool(as_days and np.mean(np.diff(read.month) == 0) > 0.5)

@@ -72,7 +72,7 @@ def read_stamps(column: pd.Series, table: Table, options: DataOptions, notes: li
     else:
         stamps = _written(column, table, options)
         if stamps.read.any():
-            notes.append(Note("inferred", f"{column.name} is read as {stamps.form}."))
+            notes.append(Note("inferred", f"{column.name}: read as {stamps.form}."))
     if options.timezone and stamps.offsets is not None:
         instants = pd.Series(stamps.local - stamps.offsets).dt.tz_localize("UTC")
         return replace(

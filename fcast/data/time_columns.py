@@ -12,7 +12,7 @@ from fcast.data.date_forms import EPOCH, SERIAL, YEAR, lacks_year, readings
 from fcast.data.dates import PERIOD_NUMBER
 from fcast.data.numbers import is_number
 from fcast.data.table import Table, distinct
-from fcast.data.vocabulary import TIME_ROLES, names_only, suggests
+from fcast.data.vocabulary import TIME_ROLES, names_day_of_year, names_only, suggests
 
 SAMPLE_ROWS = 200
 SAMPLE_COLUMNS = 40
@@ -37,6 +37,8 @@ def find_time(table: Table, names: Sequence[str]) -> list[str]:
         month = part("month") or best("yearless")
         if month and (day := part("day")):
             parts += month + day + clock
+        elif day := [name for name in kinds if names_day_of_year(name)][:1]:
+            parts += day + clock
         else:
             parts += part("week") or month or part("quarter") or best("number", "time")
     if (date := best("date")) and not (parts and _is_attribute(sample[date[0]], sample[parts])):
@@ -84,6 +86,8 @@ def holds_dates(column: pd.Series) -> bool:
 
 
 def _marked(name: str, part: pd.Series, alone: bool) -> pd.Series:
+    if names_day_of_year(name):
+        return "doy " + part
     whole = part.str.fullmatch(r"\d\d?")
     if suggests(name, "hour"):
         return part.mask(whole, part + ":00")

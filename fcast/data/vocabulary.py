@@ -42,6 +42,10 @@ def suggests(name: str, *roles: str) -> bool:
     return any(_ROLE_OF.get(word) in roles for word in words(name))
 
 
+def names_day_of_year(name: str) -> bool:
+    return "".join(words(name)) in ("doy", "yday", "dayofyear", "julianday")
+
+
 def names_only(name: str, *roles: str) -> bool:
     """Whether a name is that of a role and no more: month or month_no, but not day_of_month."""
     others = [word for word in words(name) if word not in _QUALIFIERS]

@@ -45,6 +45,14 @@ def quoted(cells):
         ("4º trimestre 2023|1º trimestre 2024", "2023-10-01", "quarterly"),
         ("2023-IV|2024-I|2024-II", "2023-10-01", "quarterly"),
         ("Jan to Mar 2023|Apr to Jun 2023", "2023-03-01", "quarterly"),
+        ("2023|2023.25|2023.5|2023.75|2024", "2023-01-01", "quarterly"),
+        ("2023.833333|2023.916667|2024|2024.083333", "2023-11-01", "monthly"),
+        ("2023.92|2024.00|2024.08|2024.17|2024.25", "2023-12-01", "monthly"),
+        ("2023|2023.5|2024|2024.5", "2023-01-01", "other"),
+        ("2021.0|2022.0|2023.0", "2021-01-01", "yearly"),
+        ("2023.07|2023.08|2023.09", "2023-07-01", "monthly"),
+        ("2021.08|2022.08|2023.08", "2021-08-01", "yearly"),
+        ("2023.4|2023.5|2023.6", "2023-04-01", "monthly"),
         ("2023-W07|2023-W08|2023-W09", "2023-02-13", "weekly"),
         ("202052|202053|202101", "2020-12-21", "weekly"),
         ("2021|2022|2023(p)", "2021-01-01", "yearly"),
@@ -114,6 +122,10 @@ def test_month_starts_over_several_years_are_not_days_of_january(read, pattern):
         ("202311|202312|202313|202402|202403|202404", "line 4"),
         ("t1|t2|x3|t4", "line 4"),
         ("01-May|02-May|03-May", "a day without its year"),
+        ("05/11|05/12|05/13|05/14", "a day without its year"),
+        ("11/05|12/05|13/05|14/05", "a day without its year"),
+        ("1-11|1-12|2-01|2-02|2-03", "a day without its year"),
+        ("2023|2023.25|2023.51|2023.75|2024|2024.25|2024.5|2024.75", "line 4"),
         ("2024-01-01 10:00Z|2024-01-01 11:00|2024-01-01 12:00Z", "line 3"),
     ],
 )
@@ -170,3 +182,17 @@ def test_a_day_of_25_hours_sums_all_of_them(read):
 def test_local_midnights_are_days_whatever_their_offset(read):
     days = pd.date_range("2023-10-27", periods=5, tz="Europe/Berlin")
     assert times(read(rows(days))) == [str(day.date()) for day in days]
+
+
+@pytest.mark.parametrize("name", ["DOY", "day_of_year"])
+def test_a_year_and_its_day_make_a_date(read, name):
+    text = f"YEAR,{name},T2M\n2020,365,1.5\n2020,366,2.5\n2021,1,3.5\n2021,2,4.5\n"
+    assert times(read(text)) == ["2020-12-30", "2020-12-31", "2021-01-01", "2021-01-02"]
+    with pytest.raises(InputError, match="line 3"):
+        read(text.replace("2020", "2019").replace("2021", "2020"))
+
+
+def test_the_times_of_an_r_series_beat_its_row_names(read):
+    lines = [f'"{at + 1}",{2020 + at / 12},{at % 5}' for at in range(30)]
+    panel = read("\n".join(['"","time","value"', *lines])).panel
+    assert (panel.frequency, panel.time_at(0, 29)) == ("monthly", "2022-06-01")
