@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from fcast.data.dates import Stamps
+from fcast.data.ids import read_ids
 from fcast.data.numbers import mostly_numbers, read_numbers
 from fcast.data.table import Table, quote
 from fcast.dataset import Note
@@ -82,8 +82,7 @@ def read_records(
     table: Table, stamps: Stamps, options: DataOptions, supplied: Sequence[str], notes: list[Note]
 ) -> Records:
     """Read the columns that the options name, and blank the targets that they rule out."""
-    series, keys = table.series(options.series)
-    _refuse_empty_ids(table, series, keys)
+    series, keys = read_ids(table, stamps.local, options, notes)
     categories: dict[str, Sequence[str]] = {}
 
     def covariates(names: Sequence[str]) -> dict[str, Floats]:
@@ -128,16 +127,6 @@ def _targets(table: Table, names: Sequence[str], notes: list[Note]) -> list[Floa
         with suppress(InputError):
             return np.split(read_numbers(together, "the values", notes), len(names))
     return [read_numbers(table, name, notes) for name in names]
-
-
-def _refuse_empty_ids(table: Table, series: Ints, keys: Mapping[str, Labels]) -> None:
-    """A later id column may be empty, as a region is in a country's own rows."""
-    for name, labels in islice(keys.items(), 1):
-        if (nameless := labels == "").any():
-            raise InputError(
-                f"{table.place(int(nameless[series].argmax()))}: {name} is empty, so the row "
-                "belongs to no series.\nFill it in, or keep it out with `where`."
-            )
 
 
 def _empty_cells(records: Records) -> Bools:

@@ -31,7 +31,8 @@ def unclaimed(table: Table, options: DataOptions, supplied: Sequence[str] = ()) 
 def find_target(table: Table, names: Sequence[str], stacked: bool) -> list[str]:
     """The column to forecast, or all the columns as series unless the rows are `stacked`."""
     numeric = {name: column for name in names if mostly_numbers(column := table.frame[name])}
-    measures = [name for name, column in numeric.items() if _is_measure(column)] or [*numeric]
+    measures = [name for name, column in numeric.items() if _is_measure(column)]
+    measures = measures or [name for name in numeric if not _is_row_names(numeric[name])]
     varies = (name for name in measures if numeric[name].nunique(dropna=False) > 1)
     varying = list(islice(varies, None if stacked else 2))
     if len(varying) == 1 or (varying and stacked):
@@ -130,6 +131,10 @@ def _by_chance(ids: list[Ints], periods: Ints) -> bool:
     """Customers or amounts tell transactions apart too, but seldom come back."""
     count = _count(ids)
     return len(periods) < max(1.5, min(8, 0.3 * _count([periods]))) * count
+
+
+def _is_row_names(column: pd.Series) -> bool:
+    return column.name == f"{UNNAMED}1" and counts_rows(column)
 
 
 def _is_measure(column: pd.Series) -> bool:

@@ -70,7 +70,11 @@ def time_column(table: Table, names: Sequence[str]) -> pd.Series:
         filled = texts.mask(texts == "").iloc[codes].ffill().set_axis(first.index)
         table = Table(table.frame.assign(**{str(first.name): filled}), table.files)
     rows, parts = table.series(names)
-    first_part, *others = (pd.Series(parts[name], dtype=str) for name in names)
+    # A program writes whole numbers as 2023.0 once their column has had a gap.
+    first_part, *others = (
+        pd.Series(parts[name], dtype=str).str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
+        for name in names
+    )
     joined = first_part.str.replace(r"[ T]00:00(:00)?$", "", regex=True)
     for name, part in zip(names[1:], others, strict=True):
         joined += " " + _marked(name, part, alone=len(names) == 2)

@@ -83,6 +83,8 @@ class DataOptions(Options):
     """The column to forecast, or several where each column is a series."""
     series: OneOrMore[str] = Field(default_factory=list)
     """The id columns. With `time` and `target` given, none means one series."""
+    id_case: Literal["exact", "ignore"] | None = None
+    """Whether North and north are two series or one. Needed only where both occur."""
     known: OneOrMore[str] = Field(default_factory=list)
     """Covariates known ahead of time."""
     past: OneOrMore[str] = Field(default_factory=list)

@@ -196,3 +196,13 @@ def test_the_times_of_an_r_series_beat_its_row_names(read):
     lines = [f'"{at + 1}",{2020 + at / 12},{at % 5}' for at in range(30)]
     panel = read("\n".join(['"","time","value"', *lines])).panel
     assert (panel.frequency, panel.time_at(0, 29)) == ("monthly", "2022-06-01")
+
+
+def test_date_parts_may_be_written_as_floats(read):
+    text = "year,month,units\n2020.0,11.0,5\n2020.0,12.0,6\n2021.0,1.0,7\n"
+    assert times(read(text)) == ["2020-11-01", "2020-12-01", "2021-01-01"]
+
+
+def test_row_names_are_never_the_target(read):
+    with pytest.raises(InputError, match="no column of numbers"):
+        read(",date,units\n1,2023-01,\n2,2023-02,\n3,2023-03,\n")
