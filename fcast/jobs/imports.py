@@ -7,10 +7,15 @@ from contextlib import contextmanager
 
 from fcast.spec.models.base import ModelOptions
 
-# XGBoost, Keras and scikit-learn import these wherever they are installed, for adapters and plots
-# that no job uses. That can double a job's start-up, and its RAM, which would count as the model's.
+# Libraries import these wherever they are installed, for adapters and plots that no job uses.
+# That can double a job's start-up, and its RAM, which would count as the model's.
 _OPTIONAL = {"matplotlib", "pandas", "sklearn"}
-_WORK_WITHOUT = {"keras", "numba", "scipy", "sklearn", "tensorflow", "xgboost"}
+_REQUIRED_BY: dict[str, set[str]] = {
+    **{library: set() for library in ("keras", "numba", "scipy", "tensorflow", "xgboost")},
+    "sklearn": {"sklearn"},
+    "statsmodels": {"pandas"},
+    "pmdarima": {"pandas", "sklearn"},
+}
 
 
 @contextmanager
@@ -29,5 +34,7 @@ def lean_imports(options: ModelOptions) -> Iterator[None]:
 
 
 def _unneeded(options: ModelOptions) -> set[str]:
-    used = {library for part in options.walk() for library in part.implementation().libraries}
-    return set() if options.runs_own_code or used - _WORK_WITHOUT else _OPTIONAL - used
+    if options.runs_own_code:
+        return set()
+    used = (library for part in options.walk() for library in part.implementation().libraries)
+    return _OPTIONAL.difference(*(_REQUIRED_BY.get(library, _OPTIONAL) for library in used))
