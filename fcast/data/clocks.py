@@ -10,10 +10,18 @@ import pyarrow.compute as pc
 
 from fcast.panel import Bools, Ints, Times
 
-_DAY_AND_CLOCK = (
-    r"(?s)^(?P<day>.*?)(?:(?:T|,? +)(?P<clock>\d{1,2}(?::\d\d|h\d\d| ?[AaPp][Mm]).*?))?"
+_DAY = r"\d+[-/.]\d+[-/.]\d+"
+_TO = " (?:-|\u2013|to) "
+_REWRITES = (
     # A range of dates stands for its start.
-    "(?: (?:-|\u2013|to) [0-9]+[-/.][0-9]+[-/.][0-9][0-9 :]*)?$"
+    (rf"(?:{_TO}{_DAY}[0-9 :]*|/\d{{4}}-\d\d-\d\d)$", ""),
+    (rf"(\d{{4}}){_TO}.*\d.*\d{{4}}$", r"\1"),
+    # Only after a whole date is 18.30.00 a time of day.
+    (rf"({_DAY},? +\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3"),
+    (rf"({_DAY},? +\d\d?)\.(\d\d)$", r"\1:\2"),
+)
+_DAY_AND_CLOCK = (
+    r"(?s)^(?P<day>.*?)(?:(?:T|,? +)(?P<clock>\d{1,2}(?::\d\d|h\d\d| ?[AaPp][Mm]).*?))?$"
 )
 CLOCK = re.compile(
     r"(?P<hour>\d\d?)(?:[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d+)?)?)?"
@@ -42,7 +50,10 @@ class Clock:
 
 def split_clocks(texts: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Each text's date, and what follows it: a time of day and any offset, or nothing."""
-    parts = pc.extract_regex(pa.array(texts), _DAY_AND_CLOCK)
+    cells = pa.array(texts)
+    for pattern, replacement in _REWRITES:
+        cells = pc.replace_substring_regex(cells, pattern, replacement)
+    parts = pc.extract_regex(cells, _DAY_AND_CLOCK)
     days, clocks = (pc.struct_field(parts, name).to_pandas() for name in ("day", "clock"))
     return days, clocks
 

@@ -35,9 +35,15 @@ def read_ids(
 
 
 def _refuse_empty(table: Table, series: Ints, keys: Keys) -> None:
-    """A later id column may be empty, as a region is in a country's own rows."""
+    """One of several id columns may be empty, as a region is in a country's own rows.
+
+    Not so the first, once the top row fills it: its blanks may then mean "as above".
+    """
     for name, labels in islice(keys.items(), 1):
-        if (nameless := labels == "").any():
+        nameless = labels == ""
+        if nameless[series[:1]].any():
+            nameless = np.all([ids == "" for ids in keys.values()], axis=0)
+        if nameless.any():
             raise InputError(
                 f"{table.place(int(nameless[series].argmax()))}: {name} is empty, so the row "
                 "belongs to no series.\nFill it in, or keep it out with `where`."

@@ -12,7 +12,8 @@ from fcast.panel import Bools, Floats
 from fcast.wording import counted
 
 _MARKS = r"""na n/a n.a. n.a #n/a #na <na> (na) nan null none nil missing \n - -- --- . .. ... : ?
-    * ** x [x] [c] [z] (x) (d) nd n/d n.d. s/d s.d. #div/0! #value! #null! #num! #ref!"""
+    * ** *** **** ***** x [x] [c] [z] (x) (d) nd n/d n.d. s/d s.d.
+    #div/0! #value! #null! #num! #ref!"""
 _PHRASES = ("not available", "not applicable", "no data", "no data reported")
 MISSING = frozenset(["", *_PHRASES, "\u2013", "\u2014", "\u2026", *_MARKS.split()])
 

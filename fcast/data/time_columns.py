@@ -13,10 +13,12 @@ from fcast.data.dates import PERIOD_NUMBER
 from fcast.data.numbers import is_number
 from fcast.data.table import Table, distinct
 from fcast.data.vocabulary import TIME_ROLES, names_day_of_year, names_only, suggests
+from fcast.wording import listed
 
 SAMPLE_ROWS = 200
 SAMPLE_COLUMNS = 40
 PARTS = ("year", "quarter", "month", "week", "day", "hour")
+_DOTTED_CLOCK = re.compile(r"[0-2]?\d\.[0-5]\d\.[0-5]\d")
 
 
 def find_time(table: Table, names: Sequence[str]) -> list[str]:
@@ -78,7 +80,7 @@ def time_column(table: Table, names: Sequence[str]) -> pd.Series:
     joined = first_part.str.replace(r"[ T]00:00(:00)?$", "", regex=True)
     for name, part in zip(names[1:], others, strict=True):
         joined += " " + _marked(name, part, alone=len(names) == 2)
-    return joined.iloc[rows].rename(" and ".join(names))
+    return joined.iloc[rows].rename(listed(names))
 
 
 def holds_years(column: pd.Series) -> bool:
@@ -153,6 +155,8 @@ def _cell_kind(text: str, day: str, numeric: bool, named: bool, first: bool) -> 
         return "year" if forms == {YEAR} else "date"
     if lacks_year(text):
         return "yearless"
+    if named and _DOTTED_CLOCK.fullmatch(text):
+        return "clock"
     if re.fullmatch(PERIOD_NUMBER if named else r"-?\d+", text) and not suggests(text, "total"):
         return "number"
     return "other" if re.search(r"\d", text) else "word" if text else "empty"

@@ -53,6 +53,10 @@ def quoted(cells):
         ("2023.07|2023.08|2023.09", "2023-07-01", "monthly"),
         ("2021.08|2022.08|2023.08", "2021-08-01", "yearly"),
         ("2023.4|2023.5|2023.6", "2023-04-01", "monthly"),
+        ("2023-05-01/2023-05-07|2023-05-08/2023-05-14", "2023-05-01", "weekly"),
+        ("May 1, 2023 - May 7, 2023|May 8, 2023 - May 14, 2023", "2023-05-01", "weekly"),
+        ("30.5.2023 22.00|30.5.2023 23.00|31.5.2023 0.00", "2023-05-30T22:00:00", "hourly"),
+        ("Tue 30.05.23|Wed 31.05.23|Thu 01.06.23", "2023-05-30", "daily"),
         ("2023-W07|2023-W08|2023-W09", "2023-02-13", "weekly"),
         ("202052|202053|202101", "2020-12-21", "weekly"),
         ("2021|2022|2023(p)", "2021-01-01", "yearly"),
@@ -206,3 +210,8 @@ def test_date_parts_may_be_written_as_floats(read):
 def test_row_names_are_never_the_target(read):
     with pytest.raises(InputError, match="no column of numbers"):
         read(",date,units\n1,2023-01,\n2,2023-02,\n3,2023-03,\n")
+
+
+def test_a_column_of_times_may_have_points_for_colons(read):
+    text = "Date;Time;CO\n30/03/2004;22.00.00;2,6\n30/03/2004;23.00.00;2\n31/03/2004;00.00.00;1\n"
+    assert times(read(text)) == ["2004-03-30T22:00:00", "2004-03-30T23:00:00", "2004-03-31"]

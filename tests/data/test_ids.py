@@ -42,3 +42,11 @@ def test_a_slip_among_transactions_is_asked_about_too(read):
     with pytest.raises(InputError, match="id_case"):
         read(text, duplicates="sum", **NAMED)
     assert values(read(text, duplicates="sum", id_case="ignore", **NAMED)) == {"South": [5, 7, 9]}
+
+
+def test_a_first_id_that_starts_empty_is_no_group_to_fill_down(read):
+    text = "province,country,2023-01,2023-02\n,Chad,1,2\nYukon,Canada,3,4\n,Peru,5,6\n"
+    dataset = read(text, series=["province", "country"])
+    assert values(dataset) == {"/Chad": [1, 2], "/Peru": [5, 6], "Yukon/Canada": [3, 4]}
+    with pytest.raises(InputError, match="line 4: province is empty"):
+        read(text.replace("Peru", ""), series=["province", "country"])
