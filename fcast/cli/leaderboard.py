@@ -68,9 +68,9 @@ def _table(dataset: Json, width: int) -> Table:
             break
         columns.insert(-4, other)
     widths = [_width(*column) for column in columns]
-    unbroken = [max(own, cell_len(title)) for own, (title, _) in zip(widths, columns, strict=True)]
-    if _total(unbroken) <= width:
-        widths = unbroken
+    for at, (title, _) in enumerate(columns):
+        # The room that is left goes to titles that would break across lines.
+        widths[at] += max(min(cell_len(title) - widths[at], width - _total(widths)), 0)
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for at, (title, _) in enumerate(columns):

@@ -132,7 +132,8 @@ def _dress(axes: Axes, plot: Plot) -> None:
         axis.set_major_formatter(lambda value, _: tick_label(value))
         axis.set_minor_locator(ticker.NullLocator())
     if "M" in kinds:
-        locator = dates.AutoDateLocator(minticks=3, maxticks=6)  # type: ignore[no-untyped-call]
+        # With at least three ticks, some spans would have no interval that gives at most six.
+        locator = dates.AutoDateLocator(minticks=2, maxticks=6)  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_locator(locator)
         axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     if plot.rows:

@@ -21,6 +21,7 @@ _FEW_PEAKS = 0.1
 _FEWEST_POINTS = 30
 _PEAK_METRICS: tuple[MetricType, ...] = ("peak_lag", "peak_similarity")
 _SLIGHTEST_LEAN = 0.1
+_SLIGHTEST_SHARE = 0.001
 _MOST_SERIES = 2000
 
 
@@ -57,7 +58,8 @@ def lean(sample: Sample, resampler: Resampler) -> tuple[Interval, Literal["high"
     )
     if bias.pseudo is None:
         return share, None
-    noticeable = _SLIGHTEST_LEAN * sample.distance.sum() / sample.counts.sum() + 1e-9 * level
+    mae = sample.distance.sum() / sample.counts.sum()
+    noticeable = max(_SLIGHTEST_LEAN * mae, _SLIGHTEST_SHARE * level)
     if abs(bias.value) <= max(noticeable, resampler.design.spread(bias.pseudo).margin):
         return share, None
     return share, "high" if bias.value > 0 else "low"

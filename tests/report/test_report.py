@@ -11,7 +11,9 @@ from statsmodels.stats.diagnostic import acorr_ljungbox
 from fcast.outcome import Curve, Finding, Outcome
 from fcast.report import write
 from fcast.report.future import draw_future
+from fcast.report.images import draw_sheet
 from fcast.report.markup import Cell, Table, latex_table, plain_markdown
+from fcast.report.plots import Plot, Trace
 from fcast.report.residuals import autocorrelations, ljung_box
 from fcast.scoring.evaluate import evaluate
 from tests.helpers import panel_of, seasonal_values
@@ -205,3 +207,11 @@ def test_future_chart_is_drawn_for_one_series_and_for_many(n_series, horizon, tm
     quantiles = points[..., None] + [-3, 3]
     draw_future("$x", panel.between(0, 40), times, points, quantiles, [80], "m", tmp_path / "f.png")
     assert (tmp_path / "f.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_dates_of_any_span_are_drawn_without_a_warning(tmp_path, recwarn):
+    start = np.datetime64("2020-01-01T00:00:00")
+    spans = [150, 9000, 60 * 3600, 70 * 86_400, 900 * 86_400]
+    lines = [Trace("line", start + np.array([0, seconds]), np.arange(2.0)) for seconds in spans]
+    draw_sheet([Plot("", [line]) for line in lines], tmp_path / "dates.png")
+    assert not recwarn.list

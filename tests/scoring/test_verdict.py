@@ -210,6 +210,12 @@ def test_imitators_and_leanings_are_named():
     assert "runs low, which suits perishable" in words(standings)
 
 
+def test_a_bias_that_is_nothing_beside_the_actuals_is_no_leaning():
+    trial = trial_of()
+    verdict = judge(with_models(trial, near=noisy(trial, 0.001) + 0.003)).verdict
+    assert verdict.run_high == []
+
+
 def test_gain_over_the_user_s_own_forecast_is_shown():
     trial = trial_of()
     plan = outcome_of("plan", noisy(trial, 4), type="column")
