@@ -27,6 +27,7 @@ ROOT = Path(__file__).parents[1]
 PEER_PYTHON = ROOT / ".venv-peers" / "bin" / "python"
 FCAST = [sys.executable, "-m", "fcast"]
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+COMPILED_MODELS = ("auto_arima", "ets", "theta", "croston", "tsb", "bsts", "auto")
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,10 @@ def peer(script: str, *arguments: object, python: object = PEER_PYTHON) -> Timed
 
 @contextmanager
 def workspace() -> Iterator[Path]:
+    """A scratch folder. The kernels are compiled first, so that no timing includes that."""
+    spec = {"datasets": [{"source": {"builtin": "wineind"}}], "models": COMPILED_MODELS}
     with tempfile.TemporaryDirectory() as folder:
+        fcast("fit", spec, folder=Path(folder))
         yield Path(folder)
 
 
