@@ -20,6 +20,7 @@ _REWRITES = (
     (rf"({_DAY},? +\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3"),
     (rf"({_DAY},? +\d\d?)\.(\d\d)$", r"\1:\2"),
 )
+_NEEDS_REWRITE = "|".join(pattern for pattern, _ in _REWRITES)
 _DAY_AND_CLOCK = (
     r"(?s)^(?P<day>.*?)(?:(?:T|,? +)(?P<clock>\d{1,2}(?::\d\d|h\d\d| ?[AaPp][Mm]).*?))?$"
 )
@@ -51,8 +52,10 @@ class Clock:
 def split_clocks(texts: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Each text's date, and what follows it: a time of day and any offset, or nothing."""
     cells = pa.array(texts)
-    for pattern, replacement in _REWRITES:
-        cells = pc.replace_substring_regex(cells, pattern, replacement)
+    # Few columns need a rewrite, and one search costs less than trying each.
+    if pc.any(pc.match_substring_regex(cells, _NEEDS_REWRITE)).as_py():
+        for pattern, replacement in _REWRITES:
+            cells = pc.replace_substring_regex(cells, pattern, replacement)
     parts = pc.extract_regex(cells, _DAY_AND_CLOCK)
     days, clocks = (pc.struct_field(parts, name).to_pandas() for name in ("day", "clock"))
     return days, clocks
