@@ -70,10 +70,10 @@ def main() -> None:
         }
     ]
     windows = {"test": TEST, "horizon": HORIZON, "train_scores": False}
-    for label, model in VARIANTS.items():
-        spec = {"datasets": [reading], "backtest": windows, "models": [model], "metrics": "smape"}
-        with harness.workspace() as folder:
-            run = harness.fcast("evaluate", spec, folder=folder)
+    spec = {"datasets": [reading], "backtest": windows, "metrics": "smape"}
+    with harness.workspace() as folder:
+        for label, model in VARIANTS.items():
+            run = harness.fcast("evaluate", spec | {"models": [model]}, folder=folder)
             seconds = run.model_seconds("xgboost")
             rows.append(
                 {
